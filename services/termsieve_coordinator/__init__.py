@@ -1,0 +1,1 @@
+"""The HTTP service: datasets, jobs, events and web pages."""

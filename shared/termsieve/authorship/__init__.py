@@ -1,0 +1,1 @@
+"""Who wrote a text: signatures, classifiers and verdicts."""

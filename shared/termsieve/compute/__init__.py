@@ -1,0 +1,1 @@
+"""Pure tasks on shared values, wherever they run."""

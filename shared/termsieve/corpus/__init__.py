@@ -1,0 +1,1 @@
+"""Files to labelled texts, and tables back to files."""

@@ -1,0 +1,1 @@
+"""How good a mask is: folds, the Naive Bayes kernel and the objectives."""

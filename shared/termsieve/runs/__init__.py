@@ -1,0 +1,1 @@
+"""The kinds of run, from an input file to an output folder."""

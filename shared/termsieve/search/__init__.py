@@ -1,0 +1,1 @@
+"""Ask/tell strategies and their operators: arrays in, arrays out."""

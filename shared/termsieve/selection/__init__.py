@@ -1,0 +1,1 @@
+"""A whole term selection: outer split, final model, baselines and comparisons."""
