@@ -1,0 +1,46 @@
+"""The kinds of run, by the names that the command and the service use."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from termsieve.authorship.settings import AuthorSettings
+from termsieve.selection.settings import CompareSettings, SelectSettings
+from termsieve.settings import RunSettings
+
+if TYPE_CHECKING:
+    from termsieve.compute.base import Compute
+    from termsieve.outputs import Model, Outputs, SavedModel
+    from termsieve.progress import Progress
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of run. Its module is imported on first use, so that the command starts quickly."""
+
+    settings: type[RunSettings]
+    module: str
+
+    @property
+    def load(self) -> Callable[[Path, Any], Any]:
+        """Read the input and refuse whatever cannot work: `load(source, settings)`."""
+        return import_module(self.module).load
+
+    @property
+    def run(self) -> Callable[[Any, Any, "Compute", "Progress"], Awaitable["Outputs"]]:
+        """Do the work: `await run(loaded, settings, compute, progress)`."""
+        return import_module(self.module).run
+
+    @property
+    def restore(self) -> Callable[["SavedModel"], "Model"]:
+        """Rebuild the model of a finished run: `restore(saved)`."""
+        return import_module(self.module).restore
+
+
+KINDS = {
+    "select": Kind(SelectSettings, "termsieve.selection.run"),
+    "compare": Kind(CompareSettings, "termsieve.selection.compare"),
+    "authors": Kind(AuthorSettings, "termsieve.authorship.run"),
+}
