@@ -4,6 +4,8 @@ from termsieve.errors import LimitError
 
 FILE_BYTES = 2 * 1024**3  # also after unpacking
 ROWS = 5_000_000
+COLUMNS = 20_000
+CELLS = 200_000_000  # rows x columns, at 16 bytes or more each
 CLASSES = 200
 AUTHORS = 1_000
 TERMS = 200_000

@@ -14,6 +14,7 @@ class ReadSettings(Settings):
     header: bool = Field(
         True, description="Whether a row names the columns. Without one they are 1, 2, 3 and so on."
     )
+    sheet: str | None = Field(None, description="The sheet to read, if a workbook has several.")
 
 
 class ColumnSettings(ReadSettings):
