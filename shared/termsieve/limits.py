@@ -8,6 +8,7 @@ COLUMNS = 20_000
 CELLS = 200_000_000  # rows x columns, at 16 bytes or more each
 CLASSES = 200
 AUTHORS = 1_000
+WORD_LIST = 5_000  # entries
 TERMS = 200_000
 POPULATION = 5_000
 GENERATIONS = 100_000
