@@ -44,14 +44,13 @@ def show_profile(profile: "Profile", source: Path, reading: ReadSettings | None 
 
 
 def _columns(columns: list["ColumnProfile"]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD)
+    table = Table(box=box.SIMPLE_HEAD, expand=True)
     table.add_column("Column", overflow="fold", max_width=30)
     table.add_column("Holds")
     table.add_column("Likely use", style="bold")
     table.add_column("Empty", justify="right")
     table.add_column("Distinct", justify="right")
     table.add_column("Example", no_wrap=True, ratio=1)
-    table.expand = True
     for column in columns:
         table.add_row(
             plain(column.name),
@@ -78,9 +77,8 @@ def _classes(column: "ColumnProfile", rows: int) -> Table:
 
 def _hints(profile: "Profile") -> list[str]:
     hints = []
-    if any(len(column.name) > 60 or column.name.lstrip("-") in "01" for column in profile.columns):
-        numbered = all(column.name.isdigit() for column in profile.columns)
-        hints += [] if numbered else ["If the first row is data, and no header, add --no-header."]
+    if profile.suggested.get("header") is False:
+        hints.append("The first row looks like data, so columns are named by number.")
     if "positive" in profile.suggested:
         hints.append("A row may have several labels. Set --positive to the one that you look for.")
     if missing := _missing(profile):

@@ -26,7 +26,8 @@ def distinct_names(names: Iterable[str | None]) -> list[str]:
         while name_key(name) in taken:
             repeats[first] = repeats.get(first, 1) + 1
             name = f"{first} ({repeats[first]})"
-        taken[name_key(name)] = name
+        # polars takes these names for patterns. A space ends that, and lookups ignore it.
+        taken[name_key(name)] = f"{name} " if re.fullmatch(r"\*|\^.*\$", name, re.S) else name
     return list(taken.values())
 
 
@@ -43,6 +44,8 @@ def families(table: pl.DataFrame) -> dict[str, list[str]]:
 
 def find_column(table: pl.DataFrame, name: str) -> list[str]:
     """The columns called `name`: several, if the header repeats it."""
+    if not table.width:
+        raise InputError("The file has no rows.")
     named = families(table)
     known = {name_key(column): [column] for column in table.columns}
     known |= {name_key(first): columns for first, columns in named.items()}
@@ -57,6 +60,8 @@ def find_column(table: pl.DataFrame, name: str) -> list[str]:
 
 def text_of(table: pl.DataFrame, name: str) -> pl.Series:
     """One string per row, never null. Several values are joined as paragraphs."""
+    if not table.width:  # an empty JSON array names no columns, and has any
+        return pl.Series(name, dtype=pl.String)
     columns = find_column(table, name)
     if holds_several(table, columns):
         return values_of(table, name).list.join("\n\n").fill_null("")
@@ -66,12 +71,11 @@ def text_of(table: pl.DataFrame, name: str) -> pl.Series:
 def values_of(table: pl.DataFrame, name: str) -> pl.Series:
     """One list per row, of the values in that column that are not blank."""
     columns = find_column(table, name)
-    cells = [
-        pl.Series(column).cast(pl.List(pl.String) if column.dtype == pl.List else pl.String)
-        for column in map(table.get_column, columns)
-    ]
-    values = pl.select(pl.concat_list(cells).list.filter(pl.element().str.contains(r"\S")))
-    return values.to_series().alias(columns[0])
+    cells = [table[column] for column in columns]
+    if len(cells) > 1:  # one null list would make the whole row null
+        cells = [column.fill_null([]) if column.dtype == pl.List else column for column in cells]
+    values = pl.select(pl.concat_list(cells).cast(pl.List(pl.String))).to_series()
+    return values.list.filter(pl.element().str.contains(r"\S")).alias(columns[0])
 
 
 def holds_several(table: pl.DataFrame, columns: list[str]) -> bool:

@@ -12,9 +12,10 @@ _SECOND = 1_000_000
 _DAY = 86_400 * _SECOND
 _CLOCK = (
     r"(?i)(?:T|\b)(?<hour>[01]?\d|2[0-3]):(?<minute>[0-5]\d)(?::(?<second>[0-6]\d(?:[.,]\d+)?))?"
-    r"\s*(?:(?<half>[ap])\.?m\.?)?\s*(?:Z|UTC|GMT)?"
-    r"(?:(?<sign>[+-])(?<hours>\d\d):?(?<minutes>\d\d)?)?"
+    r"\s*(?:(?<half>[ap])\.?m\.?)?\s*(?<zone>Z|UTC|GMT|[ECMP][SD]T|CES?T)?"
+    r"(?:(?<sign>[+-])(?<hours>\d\d?):?(?<minutes>\d\d)?)?(?:\s*\([a-z ]+\))?"
 )
+_ZONES = dict(EST=-5, EDT=-4, CST=-6, CDT=-5, MST=-7, MDT=-6, PST=-8, PDT=-7, CET=1, CEST=2)  # noqa: C408
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _FILLER = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|of|at|utc|gmt")
 # Bare numbers, by their digits before the point: a pattern, its unit and the value at 1970.
@@ -65,7 +66,7 @@ def _formatted(cells: pl.Series, date_format: str) -> pl.Series:
 def _recognised(cells: pl.Series) -> pl.Series:
     for pattern, unit, epoch in _COUNTS:
         if cells.str.contains(pattern).all():
-            return ((cells.cast(pl.Float64) - epoch) * unit).round().cast(pl.Int64)
+            return ((cells.cast(pl.Float64) - epoch) * unit / 1_000).round().cast(pl.Int64) * 1_000
     days = cells.str.replace(_CLOCK, " ")
     known = days.drop_nulls().unique(maintain_order=True)
     numbers = pl.Series(_read_days(known), dtype=pl.Date).cast(pl.Int64)
@@ -80,6 +81,7 @@ def _time_of_day(cells: pl.Series) -> pl.Series:
     half = pl.col("half").str.to_lowercase()
     hour = (number("hour") % 12 + 12 * (half == "p")).fill_null(number("hour"))
     zone = (number("hours") * 60 + number("minutes")) * (1 - 2 * pl.col("sign").eq_missing("-"))
+    zone += pl.col("zone").str.to_uppercase().replace_strict(_ZONES, default=0) * 60
     seconds = (hour * 60 + number("minute") - zone) * 60 + number("second")
     parts = cells.str.extract_groups(_CLOCK).struct.unnest()
     return parts.select((seconds * _SECOND).round().cast(pl.Int64)).to_series()
@@ -91,11 +93,13 @@ def _read_days(spellings: pl.Series) -> list[date | None]:
         [part for part in re.findall(r"\d+|[^\W\d]+", day.lower()) if not _FILLER.fullmatch(part)]
         for day in spellings
     ]
-    readings = [[_day(day, order) for day in parts] for order in ("dmy", "mdy")]
+    dashed = spellings.str.contains("-").all()  # only then may a short year come first
+    orders = ("dmy", "mdy", "ymd") if dashed else ("dmy", "mdy")
+    readings = [[_day(day, order) for day in parts] for order in orders]
     fewest = min(reading.count(None) for reading in readings)
     best = [reading for reading in readings if reading.count(None) == fewest]
-    if not fewest and best[0] != best[-1]:
-        example = next(day for day, a, b in zip(spellings, *best, strict=True) if a != b)
+    if not fewest and any(reading != best[0] for reading in best):
+        example = next(day for day, *ways in zip(spellings, *best, strict=True) if len({*ways}) > 1)
         raise AmbiguousDates(
             f"Day and month cannot be told apart in {spellings.name!r}, as in "
             f"{listed([example.strip()])}. Give the form with --date-format, "

@@ -11,17 +11,20 @@ _SLICE_BYTES = 4 * 1024**2
 
 def fingerprints(texts: pl.DataFrame) -> pl.Series:
     """A number per row, equal where only letter case or white space differs. Null if empty."""
-    bare = (
-        pl.concat_str(pl.all().fill_null(""))
-        .str.normalize("NFC")
-        .str.to_lowercase()
-        .str.replace_all(r"\s+", "")
-    )
-    number = pl.when(pl.first() != "").then(pl.first().hash())
     # In slices, so that the folded copies of the text never exist all at once.
     rows = max(1, int(texts.height * _SLICE_BYTES // max(texts.estimated_size(), 1)))
-    parts = [part.select(bare).select(number).to_series() for part in texts.iter_slices(rows)]
+    parts = [_fingerprints(part) for part in texts.iter_slices(rows)]
     return pl.concat(parts) if parts else pl.Series(dtype=pl.UInt64)
+
+
+def _fingerprints(texts: pl.DataFrame) -> pl.Series:
+    text = texts.select(pl.concat_str(pl.all().fill_null(""), separator=" ")).to_series()
+    text = text.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars().str.to_lowercase()
+    numbers = text.hash()
+    # Normalising is slow, and changes neither Latin letters nor punctuation.
+    marked = text.str.contains(r"[^\x00-\x{2FF}\x{2010}-\x{206F}]").arg_true()
+    numbers = numbers.scatter(marked, text[marked].str.normalize("NFC").hash())
+    return numbers.scatter((text == "").arg_true(), None)
 
 
 def link_groups(texts: pl.DataFrame, groups: pl.Series | None) -> NDArray[np.int64]:
@@ -46,7 +49,12 @@ def link_fingerprints(prints: pl.Series, groups: pl.Series | None) -> NDArray[np
 
 def _first_rows(values: pl.Series) -> NDArray[np.int64]:
     """For each row, the first row with the same value. A null equals nothing."""
-    row, value = pl.col("row"), pl.col("value")
-    first = pl.when(value.is_null()).then(row).otherwise(row.first().over(value))
-    frame = values.to_frame("value").with_row_index("row")
-    return frame.select(first.cast(pl.Int64)).to_series().to_numpy()
+    first = np.arange(len(values))
+    rows = values.is_not_null().arg_true().to_numpy()
+    keys = values.drop_nulls().hash().to_numpy()
+    order = np.argsort(keys)
+    keys, rows = keys[order], rows[order]
+    if len(rows):
+        starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]])
+        first[rows] = np.minimum.reduceat(rows, starts).repeat(np.diff(starts, append=len(rows)))
+    return first

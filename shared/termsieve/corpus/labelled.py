@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from termsieve.corpus.columns import find_column, listed, text_of
 from termsieve.corpus.corpus import Corpus
@@ -41,13 +42,14 @@ def build_corpus(table: pl.DataFrame, settings: ColumnSettings) -> Corpus:
         times = dates.filter(kept).to_numpy()
 
     texts = pl.DataFrame([text_of(table, field) for field in fields])
+    texts = texts.filter(kept)
     prints = fingerprints(texts)
     values = None if settings.group is None else text_of(table, settings.group)
-    groups = link_fingerprints(prints.filter(kept), None if values is None else values.filter(kept))
-    notices += _text_notices(prints.filter(kept), labels.indices[kept])
+    groups = link_fingerprints(prints, None if values is None else values.filter(kept))
+    notices += _text_notices(prints, labels.indices[kept])
     ids = text_of(table, id_column) if id_column else pl.int_range(1, table.height + 1, eager=True)
     return Corpus(
-        texts=texts.filter(kept),
+        texts=texts,
         ids=ids.cast(pl.String).alias(id_column or "row").filter(kept),
         labels=labels.indices[kept],
         classes=labels.classes,
@@ -84,7 +86,7 @@ def _looks_like_id(cells: pl.Series) -> bool:
     )
 
 
-def _text_notices(prints: pl.Series, labels: np.ndarray) -> list[str]:
+def _text_notices(prints: pl.Series, labels: NDArray[np.int32]) -> list[str]:
     if prints.null_count() == len(prints):
         raise InputError("Every labelled row has an empty text. Check the --text columns.")
     notices = []

@@ -27,7 +27,8 @@ class Labels:
 
 def label_key(label: pl.Expr) -> pl.Expr:
     """What the spellings of one label share. Null for a blank."""
-    spaced = label.str.normalize("NFC").str.replace_all(r"\s+", " ").str.strip_chars()
+    seen = label.str.normalize("NFKC").str.replace_all(r"[\x{200B}\x{FEFF}]", "")
+    spaced = seen.str.replace_all(r"\s+", " ").str.strip_chars().str.replace(r"(\w)\.$", "$1")
     return spaced.str.to_lowercase().str.replace(_WHOLE, "$1").replace("", None)
 
 

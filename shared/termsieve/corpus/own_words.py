@@ -1,5 +1,7 @@
 """The part of a message that its sender wrote."""
 
+from itertools import compress
+
 import regex
 
 from termsieve.corpus.salutations import without_names
@@ -23,11 +25,22 @@ _REST = regex.compile(
     regex.IGNORECASE | regex.MULTILINE | regex.VERBOSE,
 )
 _HEADERS = regex.compile(rf"^{_FIELD}.*+\n(?:.*+\n){{0,3}}?{_FIELD}", regex.I | regex.MULTILINE)
+_OWN_HEADERS = regex.compile(
+    rf"(?:[\w-]{{1,40}}:.*+\n(?:[ \t].*+\n){{0,9}}){{0,40}}?{_FIELD}.*+\n[\w-]+:"
+)
+_QUOTED = regex.compile(r"\s*(?:\||[A-Z]{1,3})?>")
+_MARK = regex.compile(
+    r"\s*([>:|#$%}\]]|[^\s<>]{1,12}>)"
+)  # other ways to quote, known by what is above
 _STAMP = regex.compile(rf"{_DATE}(?: [A-Z]{{3}})?\s*$")  # Lotus Notes puts it over the headers
 _RULE = regex.compile(r"[ \t]*(?:--|[_=*-]{5,})[ \t]*")
 _WROTE = regex.compile(r"(?:\bwr(?:ote|ites)|\bsaid|a écrit ?|\bschrieb\b.{0,99}|எழுதிய\w+):\s*$")
-_OPENS = regex.compile(r"\s*(?:-+ )?(?:On|At|In article|Le|Am) .{0,80}\d|.{0,30}\d{4}.{0,30}அன்று")
-_MAIL_LIKE = regex.compile(r"@|\d:\d\d|\d/\d\d?/\d|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),")
+_OPENS = regex.compile(
+    r"\s*(?:-+ )?(?:On|At|In article|Le|Am) .{0,80}(?:\d|day,)|.{0,40}\d{4}.{0,30}அன்று"
+)
+_MAIL_LIKE = regex.compile(
+    r"@|\d:\d\d|\d/\d\d?/\d|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|\w+day),|\b20\d\d\b"
+)
 _INLINE_WROTE = regex.compile(r"\bOn [^\n]{0,60}\d[^\n]{0,120}? wrote: +>")
 _SIGNATURE_LINES = 10
 
@@ -39,6 +52,8 @@ def own_words(text: str, sender: str = "") -> str:
     known. Prose that has none of these comes back as it is, but for white space at its ends.
     """
     text = text.replace("\r\n", "\n")
+    if not sender and _OWN_HEADERS.match(text):  # a whole message in a cell
+        text = text.partition("\n\n")[2] or text
     if ">" in text or ":" in text:
         text = _before_headers(_without_quotes(text))
     if rest := _REST.search(text):
@@ -52,33 +67,39 @@ def _without_quotes(text: str) -> str:
         text = text[: inline.start()]
     kept: list[str] = []
     lines = text.split("\n")
+    quoted = [">" in line and bool(_QUOTED.match(line)) for line in lines]
+    last_quoted = max(compress(range(len(lines)), quoted), default=0)
+    marks: tuple[str, ...] = ()
     for number, line in enumerate(lines):
-        if line.lstrip().startswith(">"):
+        if quoted[number] or line.lstrip().startswith(marks):
             continue
         kept.append(line)
         if not (line.rstrip().endswith(":") and _WROTE.search(line[-200:])):
             continue
         wrapped = next((n for n in (1, 2, 3) if all(kept[-n:]) and _OPENS.match(kept[-n:][0])), 0)
         intro = " ".join(kept[-(wrapped or 1) :])
-        following = "".join(lines[number + 1 : number + 5]).lstrip()
-        if following.startswith(">") and (wrapped or len(intro) < 120):
-            del kept[-(wrapped or 1) :]
-        elif (wrapped or "@" in intro) and _MAIL_LIKE.search(intro):  # the quote is not marked
-            return "\n".join(kept[: -(wrapped or 1)])
+        from_mail = (wrapped or "@" in intro) and "said" not in line and _MAIL_LIKE.search(intro)
+        mark = _MARK.match("".join(lines[number + 1 : number + 5]))
+        if mark and (wrapped or len(intro) < 120):
+            marks = (*marks[-8:], mark[1])
+        elif not from_mail:
+            continue
+        del kept[-(wrapped or 1) :]
+        # Nothing shows where the quote ends. Programs that say "writes" always mark theirs.
+        if not mark and last_quoted < number and "writes" not in line:
+            break
     return text if len(kept) == len(lines) else regex.sub(r"\n{3,}", "\n\n", "\n".join(kept))
 
 
 def _before_headers(text: str) -> str:
-    """Cut at the headers of an earlier message. Headers at the very top are this message's own."""
-    while found := _HEADERS.search(text):
-        before = text[: found.start()].rstrip()
-        if before:
-            if stamp := _STAMP.search(before[-60:]):
-                lines = before.removesuffix(stamp[0]).rstrip(" \t").removesuffix("\n").split("\n")
-                return "\n".join(lines[:-1] if len(lines[-1]) < 100 else lines)
-            return before
-        text = text[found.start() :].partition("\n\n")[2] or text[found.end() :].partition("\n")[2]
-    return text
+    """Cut at the headers of an earlier message."""
+    if not (found := _HEADERS.search(text)):
+        return text
+    before = text[: found.start()].rstrip()
+    if stamp := _STAMP.search(before[-60:]):
+        lines = before.removesuffix(stamp[0]).rstrip(" \t").removesuffix("\n").split("\n")
+        return "\n".join(lines[:-1] if len(lines[-1]) < 100 else lines)
+    return before
 
 
 def _before_rule(text: str) -> str:
@@ -86,6 +107,7 @@ def _before_rule(text: str) -> str:
     lines = text.rsplit("\n", _SIGNATURE_LINES + 1)
     for number in range(1, len(lines)):
         under = lines[number + 1 :]
-        if _RULE.fullmatch(lines[number]) and all(len(line.split()) <= 8 for line in under):
+        short = lines[number] == "--" or all(len(line.split()) <= 8 for line in under)
+        if short and _RULE.fullmatch(lines[number]):
             return "\n".join(lines[:number]).rstrip()
     return text

@@ -51,16 +51,27 @@ class Profile(BaseModel):
 
 
 def profile(table: pl.DataFrame) -> Profile:
-    """Describe `table`. Counts are exact; what a column is for is judged on a sample of rows."""
+    """Describe `table`. Counts are exact; what a column is for is judged on a sample of rows.
+
+    If its header is plainly a row of data, this describes it as read without one, and suggests so.
+    """
     columns = {name: _describe(table, name, named) for name, named in families(table).items()}
     roles = _assign_roles(table, columns)
     for role, names in roles.items():
         for name in names:
             columns[name].role = role
+    if _header_is_data(columns, roles):
+        numbers = [str(number + 1) for number in range(table.width)]
+        first = pl.DataFrame([table.columns], numbers, orient="row")
+        found = profile(
+            pl.concat([first, table.rename(dict(zip(table.columns, numbers, strict=True)))])
+        )
+        found.suggested["header"] = False
+        return found
     kind: Literal["select", "authors"] = "authors" if roles["author"] else "select"
     suggested: dict[str, Any] = {"text": roles["text"]} if roles["text"] else {}
     if kind == "authors" and roles["text"]:
-        suggested["text"] = max(roles["text"], key=lambda name: columns[name].words)
+        suggested["text"] = max(roles["text"], key=lambda n: (n == "text", columns[n].words))
     suggested |= {role: roles[role][0] for role in ("label", "author", "group") if roles[role]}
     if roles["label"] and (label := columns[roles["label"][0]]).several:
         suggested["positive"] = _likely_positive(label, table.height)
@@ -76,6 +87,15 @@ def profile(table: pl.DataFrame) -> Profile:
         kind=kind,
         empty_texts=empty,
         repeated_texts=repeated,
+    )
+
+
+def _header_is_data(columns: dict[str, ColumnProfile], roles: dict[str, list[str]]) -> bool:
+    """Whether the label column is named like one of its labels, and the text column by a text."""
+    return (
+        any(name == count.value for name in roles["label"] for count in columns[name].values)
+        and any(len(name.split()) > 2 for name in roles["text"])
+        and not any(column.several for column in columns.values())
     )
 
 
@@ -102,7 +122,7 @@ def _describe(table: pl.DataFrame, name: str, named: list[str]) -> ColumnProfile
     )
     if not len(cells):
         return column
-    repeats = column.distinct <= max(len(cells) / 2, 2)
+    repeats = column.distinct <= max(len(cells) / 2, min(0.8 * len(cells), 10), 2)
     numeric = sample.str.strip_chars().cast(pl.Float64, strict=False).null_count() == 0
     if column.words < 8 and (not numeric or named_for("time", [name])) and _dates(sample):
         column.kind = "date"
@@ -146,7 +166,7 @@ def _assign_roles(table: pl.DataFrame, columns: dict[str, ColumnProfile]) -> dic
         rest.sort(key=lambda name: (columns[name].empty > table.height / 2, columns[name].distinct))
         labels = [name for name in rest if columns[name].distinct <= limits.CLASSES][:1]
     return {
-        "text": [name for name in columns if name in texts],
+        "text": texts,
         "label": labels,
         "author": authors,
         "id": list(filter(None, [likely_id(table)])),

@@ -8,7 +8,7 @@ from termsieve.corpus.columns import families, holds_several, text_of
 
 # Likeliest first.
 NAMES = {
-    "id": ("issue key", "key", "number", "id", "issue id", "bug id", "ticket id", "message id"),
+    "id": ("issue key", "key", "number", "id", "bug id", "issue id", "ticket id", "message id"),
     "text": (
         *("text", "title", "summary", "subject", "short desc", "headline"),
         *("description", "body", "content", "message", "sentence", "review"),
@@ -28,18 +28,17 @@ NAMES = {
 
 def named_for(role: str, names: list[str]) -> list[str]:
     """Those of `names` that people give to a column of this role, likeliest first."""
-    spelled = {_letters(name): name for name in reversed(names)}
+    spelled = {_letters(name.removeprefix("fields.")): name for name in reversed(names)}
     return [spelled[key] for key in map(_letters, NAMES[role]) if key in spelled]
 
 
 def likely_id(table: pl.DataFrame) -> str | None:
-    """A column that is named like an id and has a different value in every row."""
+    """A column that is named like an id and has a different value in nearly every row."""
     named = families(table)
     for name in named_for("id", list(named)):
-        if not holds_several(table, named[name]):
-            values = text_of(table, name)
-            if values.hash().n_unique() == table.height and (values != "").all():
-                return name
+        single = not holds_several(table, named[name])
+        if single and text_of(table, name).hash().n_unique() >= 0.9 * table.height:
+            return name
     return None
 
 

@@ -23,8 +23,8 @@ _NOT_A_NAME = (
     r"|yes|yeah|yep|no|nope|ok|okay|oh|ah|well|so|sure|sorry|please|great|good|fine|right|cool|wow"
     r"|gosh|hmm|now|then|also|and|but|or|however|anyway|first|second|third|next|today|tomorrow"
     r"|yesterday|meanwhile|moreover|therefore|thus|still|yet|instead|otherwise|indeed|besides"
-    r"|fyi|btw|lol|note|update|question|done|agreed|attached|here|i|we|you|it|the|this|that|for|to"
-    r"|if|in|on|as|at|a|so|very|much|just|can|could|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    r"|re|fwd?|fyi|btw|lol|note|update|question|done|agreed|attached|here|i|we|you|it|the|this|that|for|to"
+    r"|if|in|on|as|at|a|very|much|just|can|could|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
     rf"|\w{{4,}}ly|\w+['’]\w\w?|{_HELLO}|{_CLOSING})\b"
 )
 _TITLE = r"(?:(?:Mrs?|Ms|Dr|Prof|திரு|திருமதி)\.? )?"
@@ -41,7 +41,8 @@ _GREETINGS = [
         rf"(?:{_HELLO})(?<name> {_LOOSE_NAME})(?= *(?:[,:!]|\n))",
         rf"(?:{_HELLO})(?<name>,? {_TITLE}{_TAMIL}(?: {_TAMIL}){{0,2}})(?=[,!]|\.?\n)",
         rf"(?i:hi|hello|hey|dear)(?<name> {_TITLE}{_PROPER}) ",
-        rf"(?<name>(?:{_NAME}(?:, {_NAME}){{0,3}}|{_LOOSE_NAME}) *(?:[,:]|--?) *\n)",
+        rf"(?<name>{_NAME}(?:, {_NAME}){{0,3}} *(?:[,:]|--?) *\n)",
+        rf"(?<name>{_LOOSE_NAME}, *\n|{_TITLE}{_PROPER} *\n\n)",
         rf"(?<name>{_TITLE}{_PROPER} *(?:[,:]| --?) +)"
         r"(?=\p{Lu}|(?:can|could|would|will|please|here|thanks|do|did|are|attached|we|i)\b)",
         rf"(?<name>{_TITLE}{_TAMIL}(?: {_TAMIL})? )அவர்களுக்கு(?:,| வணக்கம்|\n)",
@@ -89,6 +90,7 @@ def _without_block(text: str, known: set[str]) -> str:
             break
         words = regex.findall(r"\w+", line.casefold())
         ended = before.endswith((".", "!", "?", ")"))
+        ended |= before.endswith(",") and len(before.split()) <= 4  # a closing of their own
         apart = number > above + 1 and not before.endswith(":")
         if (
             (words and known.issuperset(words))

@@ -117,7 +117,7 @@ class _Reader:
 
     def _text(self, path: Path, name: str) -> pl.DataFrame:
         with as_text(path.open("rb"), self._settings.encoding) as text:
-            head = text.read(CHUNK_BYTES // 4)
+            head = text.read(2 * CHUNK_BYTES)
             text.seek(0)
             if not head.strip():
                 raise InputError("The file is empty.")

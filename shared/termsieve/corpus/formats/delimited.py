@@ -79,8 +79,10 @@ def is_prose(head: str, layout: Layout) -> bool:
         return False
     if layout.width == 1:
         return not re.fullmatch(r"\w+", "".join(layout.header))
+    if layout.regular > 0.95 and head.count("\n") >= 10:
+        return False
     wordy = any(len(cell.split()) > 5 for cell in layout.header)
-    return layout.separator == "," and (wordy or layout.spaced or "\n" not in head.strip())
+    return wordy or layout.spaced or not all(layout.header[1:]) or layout.regular < 0.8
 
 
 def _layout(head: str, separator: str, has_header: bool) -> Layout:

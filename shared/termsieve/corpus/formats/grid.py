@@ -38,6 +38,8 @@ def header_row(top: Sequence[Row]) -> int:
         return first
     for number in wide[1:]:  # a title may take several cells: "Exported", "3 May"
         cells = filled(top[number])
+        if _recurs(top, number):
+            continue
         stands_out = counts[number] > max(counts[:number]) and not any(map(_VALUE.fullmatch, cells))
         if stands_out and (names_columns(cells) or not counts[number - 1]):
             return number
@@ -48,6 +50,15 @@ def header_row(top: Sequence[Row]) -> int:
     return lone[-1] if lone and counts[first] == 2 else first
 
 
+def _recurs(top: Sequence[Row], number: int) -> bool:
+    """Whether a cell of this row comes again in its column, as values do and names do not."""
+    row = top[number]
+    return any(
+        other != row and any(a == b for a, b in zip(row, other, strict=False) if a and a.strip())
+        for other in top[number + 1 :]
+    )
+
+
 def named_table(cells: pl.DataFrame, header: Row | None) -> pl.DataFrame:
     """Name the columns of the rows under `header`, and leave out what holds no data.
 
@@ -56,7 +67,8 @@ def named_table(cells: pl.DataFrame, header: Row | None) -> pl.DataFrame:
     names = [(name or "").strip() for name in header or ()]
     names += [""] * (cells.width - len(names))
     if cells.width > 1:
-        blank = pl.all_horizontal(~pl.all().str.contains(r"\S").fill_null(False))
+        content = pl.all().str.contains(r"[^\s`]")  # backticks end a table copied from a chat
+        blank = ~pl.any_horizontal(content.fill_null(False))
         again = pl.all_horizontal(
             pl.nth(number).fill_null("").str.strip_prefix("\ufeff") == (name or "")
             for number, name in enumerate(header or [""])

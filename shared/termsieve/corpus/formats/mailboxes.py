@@ -28,9 +28,9 @@ def read_mail(members: list[Member], encoding: str | None) -> pl.DataFrame:
     kept: list[tuple[str, Member, Mail]] = []
     seen: set[object] = set()
     for place, member, mail in _mails(members, encoding):
-        # Some servers give each copy of a message a new id.
+        # Some servers give each copy of a message a new id, and lists add a footer to theirs.
         content = (mail.author, mail.date or mail.id or place, mail.subject, mail.text)
-        identity = (mail.author, mail.date, mail.id) if mail.id and mail.date else content
+        identity = (mail.author, mail.id, mail.text[:200]) if mail.id else content
         if content not in seen and identity not in seen:
             kept.append((place, member, mail))
             check_shape(len(kept))

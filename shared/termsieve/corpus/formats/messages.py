@@ -58,12 +58,13 @@ def raw_messages(file: IO[bytes]) -> Iterator[bytes]:
 
     `mailbox.mbox` needs a path, and would start a message at a sentence that begins with "From".
     """
-    first = next((line for line in file if line.strip()), b"").removeprefix(codecs.BOM_UTF8)
+    source = (line for piece in file for line in piece.splitlines(keepends=True))  # at CR too
+    first = next((line for line in source if line.strip()), b"").removeprefix(codecs.BOM_UTF8)
     if not first.startswith(b"From "):
-        yield first + file.read()
+        yield first + b"".join(source)
         return
     lines: list[bytes] = []
-    for line, following in pairwise(chain(file, [b""])):
+    for line, following in pairwise(chain(source, [b""])):
         if line.startswith(b"From ") and _starts_message(line, following):
             yield b"".join(lines)
             lines = []
@@ -137,7 +138,8 @@ def _body(part: Message, encoding: str | None, where: str) -> str:
     if kind not in ("text/plain", "text/html") or part.get_filename():
         return ""
     data = cast(bytes, part.get_payload(decode=True))
-    text = _decoded(data, part.get_content_charset(), encoding, where).replace("\r\n", "\n")
+    text = _decoded(data, part.get_content_charset(), encoding, where)
+    text = re.sub(r"\r\n?", "\n", text)
     if str(part.get_param("format")).lower() == "flowed":
         joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
         text = re.sub(r"(?m)^(?!>|-- $)(.*) \n(?![>\n])", rf"\1{joint}", text)
