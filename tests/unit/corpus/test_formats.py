@@ -111,6 +111,13 @@ def test_a_damaged_file_gives_a_table_or_a_clear_error(tmp_path_factory, form, p
     assert set(table.dtypes) <= {pl.String, pl.List(pl.String)}
 
 
+def test_thousands_of_columns_keep_their_shape(read):
+    wide = pl.DataFrame({f"c{n}": [f"a{n}", f"b{n}"] for n in range(2_000)})
+    sheet = workbook(Data=[wide.columns, *wide.rows()])
+    for content in (wide.write_csv(), wide.write_ndjson(), parquet(wide), sheet):
+        assert read(content).equals(wide)
+
+
 LARGE = pl.DataFrame({"text": ["word " * 200] * 1_000})
 
 

@@ -28,7 +28,8 @@ def test_the_examples_suggest_jobs_that_are_valid():
     assert bugs.suggested == {"text": ["summary", "description"], "label": "label"}
     assert mail.suggested == {"text": "text", "author": "author", "group": "group"}
     assert (bugs.kind, mail.kind) == ("select", "authors")
-    KINDS["select"].settings.parse(bugs.suggested)
+    for found in (bugs, mail):
+        KINDS[found.kind].settings.parse(found.suggested)
 
 
 def test_a_jira_export_is_understood(tmp_path):

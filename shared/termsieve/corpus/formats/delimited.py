@@ -14,6 +14,7 @@ from typing import IO
 import numpy as np
 import polars as pl
 
+from termsieve import limits
 from termsieve.corpus.formats.decoding import as_text, codec_of
 from termsieve.corpus.formats.grid import TOP_ROWS, filled, header_row, named_table, names_columns
 from termsieve.corpus.formats.sizes import CHUNK_BYTES, check_shape
@@ -202,6 +203,9 @@ def _starts_quoted(path: Path, layout: Layout) -> bool:
 def _gather(path: Path, layout: Layout, quoted: bool) -> pl.DataFrame:
     parts, count = [pl.DataFrame(schema={str(n): pl.String for n in range(layout.width)})], 0
     with as_text(path.open("rb"), None) as text:
+        if path.stat().st_size > 2 * limits.ROWS:  # count the rows before any is held
+            check_shape(sum(1 for _ in islice(_rows(text, layout, quoted), limits.ROWS + 1)))
+            text.seek(0)
         rows = _rows(text, layout, quoted)
         while batch := list(islice(rows, max(100, _BATCH_CELLS // layout.width))):
             width = max(layout.width, *map(len, batch))
@@ -221,16 +225,16 @@ def _rows(text: IO[str], layout: Layout, quoted: bool) -> Iterator[list[str]]:
         skipinitialspace=layout.spaced,
         strict=True,
     )
-    line = layout.skipped + 1
+    line, width = layout.skipped + 1, layout.width
     try:
         for row in reader:
-            if layout.header is not None and filled(row[layout.width :]):
+            if layout.header is not None and len(row) > width and filled(row[width:]):
                 raise InputError(
                     f"Line {line:,} has {len(row):,} cells, and the header has {layout.width:,}. "
                     f"A text with {layout.separator!r} in it must be in double quotes."
                 )
             if row:
-                yield row if layout.header is None else row[: layout.width]
+                yield row if layout.header is None else row[:width]
             line = layout.skipped + reader.line_num + 1
     except csv.Error:
         raise csv.Error(

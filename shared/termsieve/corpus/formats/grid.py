@@ -79,7 +79,9 @@ def named_table(cells: pl.DataFrame, header: Row | None) -> pl.DataFrame:
     if unwanted.any():
         cells = cells.filter(~unwanted)
     return pl.DataFrame(
-        (column.replace("", None) if (column == "").any() else column).alias(name)
-        for column, given, name in zip(cells, names, distinct_names(names), strict=True)
-        if given or column.str.contains(r"\S").any()
+        [
+            (column.replace("", None) if (column == "").any() else column).alias(name)
+            for column, given, name in zip(cells, names, distinct_names(names), strict=True)
+            if given or column.str.contains(r"\S").any()
+        ]
     )

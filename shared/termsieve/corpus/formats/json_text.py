@@ -3,10 +3,10 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from typing import IO, Any
 
-from termsieve.corpus.formats.sizes import CHUNK_BYTES
+from termsieve.corpus.formats.sizes import CHUNK_BYTES, check_shape
 from termsieve.corpus.roles import named_for
 from termsieve.errors import InputError
 
@@ -21,6 +21,11 @@ _DECODER = json.JSONDecoder(
 
 def json_records(text: IO[str]) -> Iterator[dict[str, Any]]:
     """The objects in lines, in an array, in pages of either, or in an answer that wraps them."""
+    # JSON Lines can be counted far faster than parsed.
+    chunks = iter(lambda: text.read(CHUNK_BYTES), "")
+    for rows in accumulate(chunk.count("}\n{") for chunk in chunks):
+        check_shape(rows)
+    text.seek(0)
     values = _values(text)
     first = list(islice(values, 2))
     for value, depth in chain(first, values):

@@ -26,7 +26,7 @@ def read_parquet(path: Path) -> pl.DataFrame:
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise InputError(f"The Parquet file is damaged: {str(error)[:200]!r}.") from None
     names = distinct_names(column.name for column in columns)
-    return pl.DataFrame(column.alias(name) for column, name in zip(columns, names, strict=True))
+    return pl.DataFrame([column.alias(name) for column, name in zip(columns, names, strict=True)])
 
 
 def _as_strings(column: pl.Series) -> list[pl.Series]:

@@ -32,10 +32,12 @@ def table_of(records: Iterable[dict[str, Any]]) -> pl.DataFrame:
         check_shape(rows, len(lists))
         parts.append((len(batch), part))
     return pl.DataFrame(
-        pl.concat(
-            [_as_type(part.get(name), height, several) for height, part in parts], rechunk=True
-        ).alias(title)
-        for (name, several), title in zip(lists.items(), distinct_names(lists), strict=True)
+        [
+            pl.concat(
+                [_as_type(part.get(name), height, several) for height, part in parts], rechunk=True
+            ).alias(title)
+            for (name, several), title in zip(lists.items(), distinct_names(lists), strict=True)
+        ]
     )
 
 
