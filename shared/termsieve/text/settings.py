@@ -1,0 +1,60 @@
+"""How texts become terms."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from termsieve import limits
+from termsieve.compute.tasks import record
+from termsieve.settings import Settings
+
+Partition = Literal["search", "on", "off"]
+Piece = Literal["document", "paragraph", "sentence"]
+Synonyms = Literal["off", "first-sense", "closure"]
+
+
+@record
+class WordSettings(Settings):
+    """What counts as a word. These settings look at one text at a time."""
+
+    digits: bool = Field(True, description="Let digits stay inside a word, as in x509 or sha1.")
+    shapes: bool = Field(
+        True, description="Add word shapes as terms, such as a capitalised word after 'in'."
+    )
+    stem: bool = Field(True, description="Merge the words that have a common stem.")
+    stop_list: list[str] | None = Field(
+        None,
+        description="The generic stop words, one a line. By default, English and Tamil function "
+        "words.",
+        json_schema_extra={"from_file": True},
+    )
+
+
+@record
+class VocabularySettings(Settings):
+    """Which terms are candidates. These settings look at the training rows."""
+
+    synonyms: Synonyms = Field(
+        "off",
+        description="Merge words whose commonest WordNet sense is the same (first-sense), or that "
+        "are linked by any chain of senses (closure, which makes huge terms).",
+    )
+    top_terms: int = Field(
+        4000,
+        ge=1,
+        le=limits.TERMS,
+        description="Keep this many of the most frequent terms per field and partition.",
+    )
+    min_share: float = Field(
+        0, ge=0, le=100, description="Keep only the terms that are in this per cent of the rows."
+    )
+    stop_words: Partition = Field(
+        "search", description="Search among the stop words, use them all (on), or none (off)."
+    )
+    keywords: Partition = Field(
+        "search", description="Search among the keywords, use them all (on), or none (off)."
+    )
+    include: list[str] = Field(
+        [], description="A word, or FIELD:WORD, whose term is always selected."
+    )
+    exclude: list[str] = Field([], description="A word, or FIELD:WORD, whose term is never used.")

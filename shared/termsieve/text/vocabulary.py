@@ -1,0 +1,171 @@
+"""Word counts to terms: synonyms and stems merged, and the frequent ones kept."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from termsieve.compute.tasks import record
+from termsieve.errors import InputError
+from termsieve.text.counts import SHAPE, STOP_WORD, WordCounts
+from termsieve.text.lexicon import as_words, senses
+from termsieve.text.settings import VocabularySettings
+
+_PLACE = ["field", "partition"]  # words merge only within one field and partition
+
+
+@record
+@dataclass(frozen=True)
+class Vocabulary:
+    """The columns of a term matrix.
+
+    Attributes:
+        terms: per column, `term` (its commonest word), `field`, `partition`, `words` (commonest
+            first), `stems`, and `rows` (the training rows that have it).
+    """
+
+    terms: pl.DataFrame
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def take(self, columns: NDArray[np.integer]) -> "Vocabulary":
+        """The vocabulary of those columns, in that order."""
+        return Vocabulary(self.terms[columns])
+
+    def columns_of(self, words: pl.DataFrame) -> NDArray[np.int32]:
+        """Each word's column, or -1. It goes by stem, so an unseen form of a term counts."""
+        stems = self.terms.select(*_PLACE, stem="stems").with_row_index("column").explode("stem")
+        found = words.join(stems, on=[*_PLACE, "stem"], how="left", maintain_order="left")
+        return found["column"].cast(pl.Int32).fill_null(-1).to_numpy()
+
+    def transform(
+        self, counts: WordCounts, rows: NDArray[np.integer] | None = None
+    ) -> sparse.csr_array:
+        """The term matrix of `rows` (all by default)."""
+        matrix = counts.matrix if rows is None else counts.matrix[rows]
+        merged = _merge_columns(matrix, self.columns_of(counts.words), len(self))
+        merged.sort_indices()
+        return merged
+
+    def named(self, names: list[str]) -> NDArray[np.bool_]:
+        """Which terms stand for one of `names`, each a word or FIELD:WORD."""
+        words = self.terms.select("field", word="words").with_row_index("column").explode("word")
+        named = np.zeros(len(self), bool)
+        named[words.filter(_is_named(names))["column"].to_numpy()] = True
+        return named
+
+
+def fit_vocabulary(
+    counts: WordCounts, rows: NDArray[np.integer], settings: VocabularySettings
+) -> tuple[Vocabulary, pl.DataFrame]:
+    """The terms of the training `rows`, and per field how many are left after each `step`."""
+    matrix = counts.matrix[rows]
+    uses = np.bincount(matrix.indices, minlength=len(counts.words))
+    seen = counts.words.with_columns(uses=uses).with_row_index("column").filter(pl.col("uses") > 0)
+    words = seen.filter(_is_on(settings) | _is_named(settings.include))
+
+    stem_links = words.with_row_index("node").select("node", *_PLACE, key="stem")
+    sense_links = _sense_links(words, settings)
+    words = words.with_columns(
+        synonym=_components(len(words), [sense_links]),
+        group=_components(len(words), [sense_links, stem_links]),
+    )
+    groups = np.full(len(counts.words), -1, np.int32)
+    groups[words["column"].to_numpy()] = words["group"].to_numpy()
+    merged = _merge_columns(matrix, groups, len(words))
+    in_rows = np.bincount(merged.indices, minlength=len(words))
+
+    words = words.with_columns(rows=in_rows[words["group"].to_numpy()])
+    kept = words.filter(pl.col("group").is_in(_frequent(words, len(rows), settings).implode()))
+    if kept.is_empty():
+        raise InputError(
+            "No term is left to select from. Lower min_share, exclude less, "
+            "or let the stop words or keywords be searched."
+        )
+    terms = (
+        kept.sort("uses", "word", descending=[True, False])
+        .group_by("group")
+        .agg(
+            pl.col("word").first().alias("term"),
+            pl.col(*_PLACE, "rows").first(),
+            words=pl.col("word"),
+            stems=pl.col("stem").unique(maintain_order=True),
+        )
+        .sort(*_PLACE, "rows", "term", descending=[False, False, True, False])
+        .drop("group")
+    )
+    steps = {
+        "words": seen.select("field", left="column"),
+        "stop words": words.select("field", left="column"),
+        "synonyms": words.select("field", left="synonym"),
+        "stems": words.select("field", left="group"),
+        "frequency": kept.select("field", left="group"),
+    }
+    table = pl.concat(
+        left.group_by("field").agg(step=pl.lit(step), terms=pl.col("left").n_unique())
+        for step, left in steps.items()
+    )
+    return Vocabulary(terms), table.sort("field", maintain_order=True)
+
+
+def _is_on(settings: VocabularySettings) -> pl.Expr:
+    is_stop = pl.col("partition") == STOP_WORD
+    return pl.when(is_stop).then(settings.stop_words != "off").otherwise(settings.keywords != "off")
+
+
+def _is_named(names: list[str]) -> pl.Expr:
+    if not names:
+        return pl.lit(False)
+    wanted, word = as_words(names).implode(), pl.col("word").str.to_lowercase()
+    qualified = pl.col("field").str.to_lowercase() + ":" + word
+    return word.is_in(wanted) | qualified.is_in(wanted)
+
+
+def _sense_links(words: pl.DataFrame, settings: VocabularySettings) -> pl.DataFrame:
+    nodes = words.with_row_index("node")
+    if settings.synonyms == "off":
+        return nodes.clear().select("node", *_PLACE, key="word")
+    linked = nodes.filter(pl.col("partition") != SHAPE).join(senses(settings.synonyms), on="word")
+    return linked.select("node", *_PLACE, key="sense")
+
+
+def _components(size: int, links: list[pl.DataFrame]) -> NDArray[np.int32]:
+    """Number the groups of nodes that are joined by sharing a `key`."""
+    first = pl.col("node").min().over(*_PLACE, "key")
+    edges = pl.concat(table.select("node", first=first) for table in links).to_numpy().T
+    graph = sparse.coo_array((np.ones(edges.shape[1], bool), tuple(edges)), shape=(size, size))
+    return connected_components(graph, directed=False)[1]
+
+
+def _frequent(words: pl.DataFrame, rows: int, settings: VocabularySettings) -> pl.Series:
+    """The groups that pass the frequency cut. Ties go to the alphabet, never to a test row."""
+    excluded = _is_named(settings.exclude)
+    if settings.exclude:  # a shape such as "security Xxx" would smuggle the word back in
+        inside = pl.col("word").str.extract_all(r"[\p{L}\p{M}\d]+")
+        bare = as_words(settings.exclude).str.replace(r"^.*:", "").to_list()
+        holds_one = inside.list.set_intersection(bare).list.len() > 0
+        excluded |= (pl.col("partition") == SHAPE) & holds_one
+    groups = (
+        words.with_columns(included=_is_named(settings.include), excluded=excluded)
+        .group_by("group")
+        .agg(pl.col(*_PLACE, "rows", "column").first(), pl.col("included", "excluded").any())
+        .filter(~pl.col("excluded"))
+        .sort("rows", "column", descending=[True, False])
+    )
+    common = pl.col("rows") * 100 >= settings.min_share * rows
+    top = pl.int_range(pl.len()).over(_PLACE) < settings.top_terms
+    return groups.filter(common & top | pl.col("included"))["group"]
+
+
+def _merge_columns(
+    matrix: sparse.csr_array, targets: NDArray[np.int32], width: int
+) -> sparse.csr_array:
+    """Add each column into its target. A target of -1 drops it."""
+    kept = targets >= 0
+    indptr = np.concatenate([[0], kept.cumsum()]).astype(np.int32)
+    parts = (np.ones(indptr[-1], matrix.dtype), targets[kept], indptr)
+    return matrix @ sparse.csr_array(parts, shape=(len(targets), width))
