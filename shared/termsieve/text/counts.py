@@ -65,7 +65,9 @@ def _count(texts: pl.DataFrame, settings: WordSettings) -> WordCounts:
     tables, blocks = [], []
     for field in texts:
         tokens = tokenise(field, settings.digits)
-        families = [(tokens.words, tokens.ids, tokens.starts, False)]
+        families: list[tuple[pl.Series, Any, Any, bool]] = [
+            (tokens.words, tokens.ids, tokens.starts, False)
+        ]
         for names, places, ids in find_shapes(tokens) if settings.shapes else []:
             families.append((names, ids, np.searchsorted(places, tokens.starts), True))
         for names, ids, starts, shape in families:

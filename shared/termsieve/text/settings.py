@@ -14,7 +14,7 @@ Synonyms = Literal["off", "first-sense", "closure"]
 
 
 @record
-class WordSettings(Settings):
+class WordSettings(Settings, title="Terms"):
     """What counts as a word. These settings look at one text at a time."""
 
     digits: bool = Field(True, description="Let digits stay inside a word, as in x509 or sha1.")
@@ -31,7 +31,7 @@ class WordSettings(Settings):
 
 
 @record
-class VocabularySettings(Settings):
+class VocabularySettings(Settings, title="Terms"):
     """Which terms are candidates. These settings look at the training rows."""
 
     synonyms: Synonyms = Field(

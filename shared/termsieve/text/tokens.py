@@ -103,7 +103,7 @@ def _scan(points: Any, ends: Any, classes: Any) -> Any:
                 slot = (slot + 1) & (len(slots) - 1)
                 known = np.int64(slots[slot])
             if known < 0:
-                known = slots[slot] = distinct
+                known = slots[slot] = np.int64(distinct)
                 spans[known, 0], spans[known, 1], hashes[known] = begin, at, code
                 distinct += 1
                 if 2 * distinct > len(slots):

@@ -112,6 +112,18 @@ def fit_vocabulary(
     return Vocabulary(terms), table.sort("field", maintain_order=True)
 
 
+def barred(words: pl.DataFrame, exclude: list[str]) -> NDArray[np.bool_]:
+    """Which words are excluded: by name, by a named word's stem, or as a shape that spells one."""
+    if not exclude:
+        return np.zeros(len(words), bool)
+    named = _is_named(exclude).any().over(*_PLACE, "stem")
+    found = words.select("field", "word", "partition", named=named)
+    spelled = found.with_row_index().filter(pl.col("partition") == SHAPE)
+    spelled = spelled.with_columns(pl.col("word").str.extract_all(r"[\p{L}\p{M}\d]+"))
+    smuggled = spelled.explode("word").join(found.filter("named"), on=["field", "word"], how="semi")
+    return found["named"].scatter(smuggled["index"], True).to_numpy()
+
+
 def _is_on(settings: VocabularySettings) -> pl.Expr:
     is_stop = pl.col("partition") == STOP_WORD
     return pl.when(is_stop).then(settings.stop_words != "off").otherwise(settings.keywords != "off")
@@ -143,12 +155,7 @@ def _components(size: int, links: list[pl.DataFrame]) -> NDArray[np.int32]:
 
 def _frequent(words: pl.DataFrame, rows: int, settings: VocabularySettings) -> pl.Series:
     """The groups that pass the frequency cut. Ties go to the alphabet, never to a test row."""
-    excluded = _is_named(settings.exclude)
-    if settings.exclude:  # a shape such as "security Xxx" would smuggle the word back in
-        inside = pl.col("word").str.extract_all(r"[\p{L}\p{M}\d]+")
-        bare = as_words(settings.exclude).str.replace(r"^.*:", "").to_list()
-        holds_one = inside.list.set_intersection(bare).list.len() > 0
-        excluded |= (pl.col("partition") == SHAPE) & holds_one
+    excluded = barred(words, settings.exclude)
     groups = (
         words.with_columns(included=_is_named(settings.include), excluded=excluded)
         .group_by("group")
