@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
 
 from termsieve.errors import InputError
 
@@ -27,7 +28,7 @@ class Settings(BaseModel):
         return cls.model_validate({name: getattr(wider, name) for name in cls.model_fields})
 
 
-class RunSettings(Settings):
+class RunSettings(Settings, title="Run"):
     """What every kind of run takes."""
 
     seed: int = Field(
@@ -40,6 +41,23 @@ class RunSettings(Settings):
         description="Individuals per task. It never changes the result. "
         "By default it follows the measured cost.",
     )
+
+
+def groups_of(settings: type[Settings]) -> dict[str, dict[str, FieldInfo]]:
+    """The fields of `settings` under the title of the class that declares each, required first."""
+    groups: dict[str, dict[str, FieldInfo]] = {}
+    for name, field in settings.model_fields.items():
+        owner = next(c for c in settings.__mro__ if name in vars(c).get("__annotations__", ()))
+        groups.setdefault(getattr(owner, "model_config", {}).get("title") or "Run", {})[name] = (
+            field
+        )
+    required = {title: any(f.is_required() for f in own.values()) for title, own in groups.items()}
+    return dict(sorted(groups.items(), key=lambda group: not required[group[0]]))
+
+
+def is_from_file(field: FieldInfo) -> bool:
+    """Whether the command reads this list from a file, one item a line."""
+    return isinstance(field.json_schema_extra, dict) and "from_file" in field.json_schema_extra
 
 
 def _describe(problem: Mapping[str, Any]) -> str:

@@ -5,7 +5,7 @@ from pydantic import Field
 from termsieve.settings import Settings
 
 
-class ReadSettings(Settings):
+class ReadSettings(Settings, title="Input"):
     """How to read a file."""
 
     encoding: str | None = Field(

@@ -1,0 +1,119 @@
+"""The whole procedure on some training rows: vocabulary, search and final model.
+
+A held-out score repeats exactly this inside each outer fold. It is given the training rows' numbers
+and labels, and reads no other row of the counts.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from termsieve.compute.tasks import Ref, record, task
+from termsieve.errors import Cancelled
+from termsieve.fitness.folds import assign_folds
+from termsieve.fitness.gain import presence_by_class
+from termsieve.fitness.problem import check_size
+from termsieve.fitness.training import Training
+from termsieve.search.space import Space
+from termsieve.selection.fitting import Linear, fit_model, importance
+from termsieve.selection.searching import Outcome, Session, select_terms
+from termsieve.selection.settings import MethodSettings
+from termsieve.selection.splits import Part
+from termsieve.text.counts import STOP_WORD, WordCounts
+from termsieve.text.settings import VocabularySettings
+from termsieve.text.vocabulary import Vocabulary, fit_vocabulary
+
+
+@record
+@dataclass(frozen=True)
+class Final:
+    """The final model on the selected columns, and per selected term what to say of it.
+
+    Attributes:
+        importance: (selected,) higher for the terms that decide more.
+        presence: (classes, selected) the training rows that have each term.
+    """
+
+    model: Linear
+    importance: NDArray[np.float64]
+    presence: NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What the procedure made of one set of training rows."""
+
+    counts: Ref[WordCounts]
+    train: Ref[Part]
+    vocabulary: Ref[Vocabulary]
+    training: Ref[Training]
+    steps: pl.DataFrame
+    outcome: Outcome
+    final: Final
+
+    @property
+    def selected(self) -> Vocabulary:
+        """The selected terms, in the order of the model's weights."""
+        return self.vocabulary.value.take(self.outcome.columns)
+
+
+async def fit_procedure(
+    session: Session,
+    name: str,
+    counts: Ref[WordCounts],
+    train: Part,
+    settings: MethodSettings,
+    seed: tuple[int, ...],
+) -> Fit:
+    """Run the procedure. After a cancel, the leading search still gets a model of its best."""
+    compute, part, class_sizes = session.compute, Ref.of(train), np.bincount(train.labels)
+    terms, steps = await compute.run(_vocabulary, counts, part, VocabularySettings.within(settings))
+    check_size(settings.cv, len(terms), len(class_sizes))
+    vocabulary = Ref.of(terms)
+    training = Ref.derived(_training, counts, part, vocabulary, settings.cv, seed)
+    space, rng = _space(terms, settings), np.random.default_rng([*seed, 1])
+    outcome = await select_terms(session, name, training, class_sizes, space, settings, rng)
+    try:
+        final = await compute.run(_finish, training, outcome.columns, settings)
+    except Cancelled:
+        if name != session.leading:
+            raise
+        final = _finish(training, outcome.columns, settings)
+    return Fit(counts, part, vocabulary, training, steps, outcome, final)
+
+
+def _space(vocabulary: Vocabulary, settings: MethodSettings) -> Space:
+    is_stop = (vocabulary.terms["partition"] == STOP_WORD).to_numpy()
+    mode = np.where(is_stop, settings.stop_words, settings.keywords)
+    forced = (mode == "on") | vocabulary.named(settings.include)
+    return Space(forced, mode == "search", vocabulary.named(settings.start), settings.max_terms)
+
+
+@task
+def _vocabulary(
+    counts: Ref[WordCounts], train: Ref[Part], settings: VocabularySettings
+) -> tuple[Vocabulary, pl.DataFrame]:
+    return fit_vocabulary(counts.value, train.value.rows, settings)
+
+
+@task
+def _training(
+    counts: Ref[WordCounts],
+    train: Ref[Part],
+    vocabulary: Ref[Vocabulary],
+    cv: int,
+    seed: tuple[int, ...],
+) -> Training:
+    part = train.value
+    folds = assign_folds(part.labels, part.groups, cv, np.random.default_rng([*seed, 2]))
+    matrix = vocabulary.value.transform(counts.value, part.rows)
+    return Training(matrix, part.labels, part.groups, folds)
+
+
+@task
+def _finish(training: Ref[Training], columns: NDArray[np.intp], settings: MethodSettings) -> Final:
+    data = training.value
+    model, matrix = fit_model(data, columns, settings), data.matrix[:, columns]
+    return Final(model, importance(model, matrix), presence_by_class(matrix, data.labels))

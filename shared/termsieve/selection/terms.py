@@ -1,0 +1,83 @@
+"""What to tell people of the selected terms, and of the stop words."""
+
+import numpy as np
+import polars as pl
+import regex
+from numpy.typing import NDArray
+
+from termsieve.corpus.corpus import Corpus
+from termsieve.selection.heldout import Fold
+from termsieve.selection.procedure import Fit
+from termsieve.text.counts import STOP_WORD, WordCounts
+from termsieve.text.lexicon import as_words
+from termsieve.text.vocabulary import Vocabulary
+
+_EXAMPLES = 500  # the most important terms get one
+_CONTEXT = 60  # characters on each side of an example's word
+
+
+def term_table(corpus: Corpus, fit: Fit, folds: list[Fold]) -> pl.DataFrame:
+    """A row per selected term, the most important first."""
+    selected, weights = fit.selected, fit.final.model.weights
+    direction = weights.argmax(axis=1)
+    in_direction = fit.final.presence[direction, np.arange(len(direction))]
+    order = np.argsort(-fit.final.importance, kind="stable")
+    identities = selected.terms.with_columns(stem=pl.col("stems").list.first())
+    chosen = [fold.model.vocabulary.columns_of(identities) >= 0 for fold in folds]
+    table = selected.terms.with_columns(
+        direction=pl.Series(corpus.classes)[direction],
+        weight=np.ptp(weights, axis=1),
+        gain=fit.outcome.gains[fit.outcome.columns],
+        stability=np.mean(chosen, axis=0) if folds else pl.lit(None, pl.Float64),
+        precision=in_direction / fit.final.presence.sum(axis=0),
+        coverage=in_direction / np.bincount(corpus.labels)[direction],
+    )[order]
+    top = order[:_EXAMPLES]
+    examples = _examples(corpus, fit.counts.value, selected.take(top), direction[top])
+    examples += [""] * (len(order) - len(top))
+    return table.drop("stems").with_columns(example=pl.Series(examples))
+
+
+def giveaways(terms: pl.DataFrame, classes: tuple[str, ...]) -> list[str]:
+    """Terms that look like a copy of the label: nearly a perfect rule, or the class's own name."""
+    precision, coverage = pl.col("precision"), pl.col("coverage")
+    own_name = pl.col("words").list.contains(as_words(terms["direction"].to_list()))
+    telling = (precision >= 0.9) & (coverage >= 0.8) | own_name & (coverage >= 0.3)
+    rare = pl.col("direction") == classes[1] if len(classes) == 2 else pl.lit(True)
+    found = terms.filter(telling & rare & (pl.col("rows") >= 5))
+    return found["term"].unique(maintain_order=True).to_list()
+
+
+def stop_word_table(counts: WordCounts, selected: Vocabulary) -> pl.DataFrame:
+    """The generic stop words that occur, commonest first, and whether the model `kept` each."""
+    uses = np.bincount(counts.matrix.indices, counts.matrix.data, len(counts.words))
+    words = counts.words.with_columns(kept=selected.columns_of(counts.words) >= 0, uses=uses)
+    return (
+        words.filter(pl.col("partition") == STOP_WORD)
+        .group_by("word")
+        .agg(pl.col("kept").any(), pl.col("uses").sum().cast(pl.Int64))
+        .sort("uses", "word", descending=[True, False])
+    )
+
+
+def _examples(
+    corpus: Corpus, counts: WordCounts, terms: Vocabulary, direction: NDArray[np.intp]
+) -> list[str]:
+    """For each term, its surroundings in the first row of its own class that has it."""
+    by_term, examples = terms.transform(counts).tocsc(), []
+    for column, (field, words) in enumerate(terms.terms.select("field", "words").iter_rows()):
+        rows = by_term.indices[by_term.indptr[column] : by_term.indptr[column + 1]]
+        row = int(rows[(corpus.labels[rows] == direction[column]).argmax()])
+        text = (
+            corpus.texts[row, field] if field in corpus.texts else " ".join(corpus.texts.row(row))
+        )
+        examples.append(_around(" ".join(text.split()), words))
+    return examples
+
+
+def _around(text: str, words: list[str]) -> str:
+    wanted = {word.split()[0] for word in words}
+    runs = regex.finditer(r"[\p{L}\p{M}\d]+", text)
+    at = next((run.start() for run in runs if run[0].lower() in wanted), 0)
+    begin, end = max(0, at - _CONTEXT), at + _CONTEXT
+    return "…" * (begin > 0) + text[begin:end] + "…" * (end < len(text))
