@@ -36,7 +36,13 @@ class SearchSettings(Settings, title="Search"):
     generations: int = Field(
         40, ge=1, le=limits.GENERATIONS, description="Generations, the random first one included."
     )
-    max_terms: int | None = Field(None, ge=1, le=limits.TERMS, description="Select no more terms.")
+    max_terms: int | None = Field(
+        None,
+        ge=1,
+        le=limits.TERMS,
+        description="Select no more terms. auto's default is 100 for two classes, and a tenth of "
+        "the distinct words for more.",
+    )
     patience: int | None = Field(
         None,
         ge=1,

@@ -1,16 +1,20 @@
 """The masks that a search may propose."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from termsieve.compiled import compiled
+from termsieve.compute.tasks import record
 from termsieve.errors import InputError
 from termsieve.masks import Masks, pack, sizes
 from termsieve.search.bits import next_random, seed_from
 
 
+@record
+@dataclass
 class Space:
     """Masks that are not empty, have every `forced` term, and add at most `room` `free` ones.
 
@@ -18,15 +22,14 @@ class Space:
         forced, free, start: (terms,) booleans. `start` is a list to begin from, if any is set.
     """
 
-    def __init__(
-        self,
-        forced: NDArray[np.bool_],
-        free: NDArray[np.bool_],
-        start: NDArray[np.bool_],
-        max_terms: int | None,
-    ) -> None:
-        self.terms = len(forced)
-        self.forced, self.free, self.start = forced, free & ~forced, start
+    forced: NDArray[np.bool_]
+    free: NDArray[np.bool_]
+    start: NDArray[np.bool_]
+    max_terms: int | None
+
+    def __post_init__(self) -> None:
+        forced, max_terms = self.forced, self.max_terms
+        self.terms, self.free = len(forced), self.free & ~forced
         self._forced, self._free = pack(self.forced), pack(self.free)
         self._least, self._choices = int(forced.sum()), int(self.free.sum())
         if not self._least + self._choices:
@@ -34,6 +37,10 @@ class Space:
         if max_terms is not None and self._least > max_terms:
             raise InputError(f"{self._least} terms are forced in, above max_terms={max_terms}.")
         self.room = min(self._choices, (max_terms or self.terms) - self._least)
+
+    def among(self, columns: NDArray[np.intp]) -> "Space":
+        """The same space on fewer columns, which must hold the forced ones."""
+        return Space(self.forced[columns], self.free[columns], self.start[columns], self.max_terms)
 
     @property
     def density(self) -> float:

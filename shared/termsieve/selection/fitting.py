@@ -1,6 +1,6 @@
 """The final model on some columns: a linear classifier, its calibration and its threshold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,12 @@ from termsieve.compute.tasks import record
 from termsieve.fitness.classifiers import named_classifier
 from termsieve.fitness.objectives import OBJECTIVES
 from termsieve.fitness.training import Training
+from termsieve.search.space import Space
+from termsieve.selection.logistic import fit_logistic, presence, shortlist
 from termsieve.selection.settings import MethodSettings
 
 _FOLDS = 5
+_ENOUGH = 1500  # rows to calibrate on, were all classes as small as the smallest
 
 
 @record
@@ -27,16 +30,22 @@ class Linear:
         weights: (terms, classes), centred on 0 for each term.
         bias: (classes,) with it, the highest margin is the decision.
         scale, offset: margins * scale + offset are the logarithms of the probabilities.
+        once: whether a term counts once in a row, however often it occurs.
     """
 
     weights: NDArray[np.float64]
     bias: NDArray[np.float64]
     scale: float
     offset: NDArray[np.float64]
+    once: bool = False
+
+    def margins(self, matrix: sparse.csr_array) -> NDArray[np.float64]:
+        """(rows, classes), from the counts of the model's terms."""
+        return (presence(matrix) if self.once else matrix) @ self.weights + self.bias
 
     def judge(self, matrix: sparse.csr_array) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """Each row's class, and (rows, classes) probabilities."""
-        margins = matrix @ self.weights + self.bias
+        margins = self.margins(matrix)
         return margins.argmax(axis=1), softmax(margins * self.scale + self.offset, axis=1)
 
     @property
@@ -45,27 +54,29 @@ class Linear:
         return float(softmax(self.offset)[1]) if len(self.bias) == 2 else None
 
 
-def fit_model(training: Training, columns: NDArray[np.integer], settings: MethodSettings) -> Linear:
-    """Fit on `columns`. Calibration and threshold come from cross-validation within `training`."""
-    matrix, labels = training.matrix[:, columns], training.labels
-    classes = int(labels.max()) + 1
-    margins = np.zeros((len(labels), classes))
-    folds = training.folds % _FOLDS
-    for fold in np.unique(folds):
-        inside = folds == fold
-        if len(np.unique(labels[~inside])) == classes:
-            weights, bias = _fit(matrix[~inside], labels[~inside], settings)
-            margins[inside] = matrix[inside] @ weights + bias
-    weights, bias = _fit(matrix, labels, settings)
+def fit_model(
+    training: Training,
+    columns: NDArray[np.integer],
+    settings: MethodSettings,
+    space: Space | None = None,
+    scores: bool = True,
+) -> Linear:
+    """Fit on `columns`. Calibration and threshold come from cross-validation within `training`.
+
+    Terms look better on the rows that chose them. So if `columns` are a shortlist from `space`,
+    each fold makes its own. Without `scores`, only the model's decisions are of use.
+    """
+    model = _fit(training.matrix[:, columns], training.labels, settings)
+    classes = len(model.bias)
+    has_threshold = settings.budget or settings.recall or settings.tune_threshold
+    if not scores and not (classes == 2 and has_threshold):
+        return model
+    margins, labels = _cross_validate(training, columns, settings, space)
     shift = np.zeros(classes)
     if classes == 2:
         shift[1] = -choose_threshold(margins[:, 1] - margins[:, 0], labels, settings)
-    return Linear(weights, bias + shift, *_calibrate(margins + shift, labels))
-
-
-def importance(model: Linear, matrix: sparse.csr_array) -> NDArray[np.float64]:
-    """How much each of the model's terms moves the margins of the rows of `matrix`."""
-    return np.ptp(model.weights, axis=1) * np.sqrt((matrix > 0).mean(axis=0))
+    scale, offset = _calibrate(margins + shift, labels)
+    return replace(model, bias=model.bias + shift, scale=scale, offset=offset)
 
 
 def choose_threshold(
@@ -82,21 +93,54 @@ def choose_threshold(
         return cuts[np.searchsorted(flagged, settings.budget * len(labels), side="right") - 1]
     if settings.recall:
         return cuts[np.searchsorted(found, settings.recall * found[-1])]
-    sizes = np.bincount(labels)
+    # The best cut on the labels themselves follows their noise. That on their odds does not.
+    margins = np.column_stack([-scores, scores]) / 2
+    scale, offset = _calibrate(margins, labels)
+    odds = softmax(margins * scale + offset, axis=1)[:, 1]
+    found = np.concatenate([[0], np.bincount(places, odds).cumsum()])
+    sizes = np.array([len(labels) - found[-1], found[-1]])
     tallies = np.array([[sizes[0] - flagged + found, found], [len(labels) - flagged, flagged]])
     return cuts[OBJECTIVES[settings.objective](tallies.transpose(2, 0, 1), sizes).argmax()]
 
 
-def _fit(matrix: sparse.csr_array, labels: Any, settings: MethodSettings) -> tuple[Any, Any]:
+def _cross_validate(
+    training: Training, columns: NDArray[np.integer], settings: MethodSettings, space: Space | None
+) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
+    """The margins and labels of enough rows, each from a model that did not learn from it."""
+    matrix = training.matrix if space else training.matrix[:, columns]
+    labels, folds = training.labels, training.folds % _FOLDS
+    classes = int(labels.max()) + 1
+    margins, scored = np.zeros((len(labels), classes)), np.zeros(len(labels), bool)
+    for fold in np.unique(folds):
+        inside = folds == fold
+        if np.bincount(labels[~inside], minlength=classes).all():
+            known, unseen = matrix[~inside], matrix[inside]
+            if space:
+                own = shortlist(known, labels[~inside], space)
+                known, unseen = known[:, own], unseen[:, own]
+            margins[inside] = _fit(known, labels[~inside], settings).margins(unseen)
+        scored |= inside
+        if np.bincount(labels[scored], minlength=classes).min() * classes >= _ENOUGH:
+            break
+    return margins[scored], labels[scored]
+
+
+def _fit(matrix: sparse.csr_array, labels: NDArray[np.int32], settings: MethodSettings) -> Linear:
+    """A model that is not yet calibrated."""
+    once = settings.model == "scaled-logistic"
+    weights, bias = fit_logistic(matrix, labels) if once else _fit_named(matrix, labels, settings)
+    weights = np.ascontiguousarray(weights - weights.mean(axis=1, keepdims=True))
+    return Linear(weights, bias, 1.0, np.zeros(len(bias)), once)
+
+
+def _fit_named(matrix: sparse.csr_array, labels: Any, settings: MethodSettings) -> tuple[Any, Any]:
     fitted = named_classifier(settings.model, settings.alpha).fit(matrix, labels)
-    if hasattr(fitted, "coef_"):
-        weights, bias = fitted.coef_.T, fitted.intercept_
-        if weights.shape[1] == 1:
-            weights, bias = weights * [-0.5, 0.5], bias * [-0.5, 0.5]
-    else:
-        weights = fitted.feature_log_prob_.T
+    if not hasattr(fitted, "coef_"):
         bias = fitted.class_log_prior_ * (settings.model == "naive-bayes")
-    return np.ascontiguousarray(weights - weights.mean(axis=1, keepdims=True)), bias
+        return fitted.feature_log_prob_.T, bias
+    if len(fitted.coef_) == 1:
+        return fitted.coef_.T * [-0.5, 0.5], fitted.intercept_ * [-0.5, 0.5]
+    return fitted.coef_.T, fitted.intercept_
 
 
 def _calibrate(margins: NDArray[np.float64], labels: NDArray[np.int32]) -> tuple[float, Any]:

@@ -110,4 +110,4 @@ def _refit(
     matrix: Ref[sparse.csr_array],
     settings: MethodSettings,
 ) -> NDArray[np.intp]:
-    return _judge(fit_model(training.value, columns, settings), matrix, columns)[0]
+    return _judge(fit_model(training.value, columns, settings, scores=False), matrix, columns)[0]

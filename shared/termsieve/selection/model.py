@@ -65,20 +65,23 @@ class TermModel:
 
     def _because(self, counts: WordCounts, labels: NDArray[np.intp]) -> pl.Series:
         """Per row, its own words that speak most for its predicted class."""
-        columns = self.vocabulary.columns_of(counts.words)
-        used = np.flatnonzero(columns >= 0)
-        cells = counts.matrix[:, used].tocoo()
-        terms = columns[used[cells.col]]
-        push = cells.data * self.linear.weights[terms, labels[cells.row]]
+        members = self.vocabulary.members(counts.words).tocoo()
+        cells = counts.matrix[:, members.row].tocoo()
+        terms = members.col[cells.col]
+        weight = self.linear.weights[terms, labels[cells.row]]
+        times = 1 if self.linear.once else pl.col("count").sum()
         reasons = (
-            pl.DataFrame({"row": cells.row, "term": terms, "push": push})
-            .with_columns(word=counts.words["word"][used[cells.col]])
-            .filter(pl.col("push") > 0)
+            pl.DataFrame({"row": cells.row, "term": terms, "count": cells.data, "weight": weight})
+            .with_columns(word=counts.words["word"][members.row[cells.col]])
+            .filter(pl.col("weight") > 0)
             .group_by("row", "term")
-            .agg(pl.col("push").sum(), pl.col("word").min())
+            .agg(pl.col("word").min(), push=pl.col("weight").first() * times)
+            .sort("term")  # fixes the order of the sum
+            .group_by("row", "word")
+            .agg(pl.col("push").sum())
             .sort("push", "word", descending=[True, False])
             .group_by("row")
-            .agg(pl.col("word").unique(maintain_order=True).head(_REASONS))
+            .agg(pl.col("word").head(_REASONS))
         )
         because = pl.repeat("", len(labels), eager=True)
         return because.scatter(reasons["row"], reasons["word"].list.join(", "))
@@ -91,6 +94,7 @@ class TermModel:
             "split": self.split,
             "words": self.words.model_dump(),
             "scale": self.linear.scale,
+            "once": self.linear.once,
             "terms": self.vocabulary.terms.to_dicts(),
         }
         arrays = {name: getattr(self.linear, name) for name in ("weights", "bias", "offset")}
@@ -106,7 +110,7 @@ class TermModel:
             known["split"],
             WordSettings.parse(known["words"]),
             Vocabulary(pl.DataFrame(known["terms"])),
-            Linear(scale=known["scale"], **saved.arrays),
+            Linear(scale=known["scale"], once=known["once"], **saved.arrays),
         )
 
 

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-_PUBLISHED = {"shapes": False, "synonyms": "first-sense", "tune_threshold": False}
+_OURS = ("shapes", "parts", "prefixes", "join_fields", "tune_threshold")
+_PUBLISHED = dict.fromkeys(_OURS, False) | {"synonyms": "first-sense"}
 _INFORMATION_GAIN = _PUBLISHED | {
     "stop_words": "off",
     "top_terms": 500,

@@ -4,7 +4,8 @@ A held-out score repeats exactly this inside each outer fold. It is given the tr
 and labels, and reads no other row of the counts.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -14,10 +15,11 @@ from termsieve.compute.tasks import Ref, record, task
 from termsieve.errors import Cancelled
 from termsieve.fitness.folds import assign_folds
 from termsieve.fitness.gain import presence_by_class
-from termsieve.fitness.problem import check_size
 from termsieve.fitness.training import Training
+from termsieve.search.auto import most_terms
 from termsieve.search.space import Space
-from termsieve.selection.fitting import Linear, fit_model, importance
+from termsieve.selection.fitting import Linear, fit_model
+from termsieve.selection.logistic import importance, shortlist
 from termsieve.selection.searching import Outcome, Session, select_terms
 from termsieve.selection.settings import MethodSettings
 from termsieve.selection.splits import Part
@@ -70,25 +72,29 @@ async def fit_procedure(
     """Run the procedure. After a cancel, the leading search still gets a model of its best."""
     compute, part, class_sizes = session.compute, Ref.of(train), np.bincount(train.labels)
     terms, steps = await compute.run(_vocabulary, counts, part, VocabularySettings.within(settings))
-    check_size(settings.cv, len(terms), len(class_sizes))
     vocabulary = Ref.of(terms)
     training = Ref.derived(_training, counts, part, vocabulary, settings.cv, seed)
-    space, rng = _space(terms, settings), np.random.default_rng([*seed, 1])
+    words = steps.filter(step="words")["terms"].max()
+    space = _space(terms, settings, len(class_sizes), cast(int, words or 0))
+    rng = np.random.default_rng([*seed, 1])
     outcome = await select_terms(session, name, training, class_sizes, space, settings, rng)
+    found = (training, outcome.columns, outcome.chances, space, settings)
     try:
-        final = await compute.run(_finish, training, outcome.columns, settings)
+        columns, final = await compute.run(_finish, *found)
     except Cancelled:
         if name != session.leading:
             raise
-        final = _finish(training, outcome.columns, settings)
+        columns, final = _finish(*found)
+    outcome = replace(outcome, columns=columns)
     return Fit(counts, part, vocabulary, training, steps, outcome, final)
 
 
-def _space(vocabulary: Vocabulary, settings: MethodSettings) -> Space:
+def _space(vocabulary: Vocabulary, settings: MethodSettings, classes: int, words: int) -> Space:
     is_stop = (vocabulary.terms["partition"] == STOP_WORD).to_numpy()
     mode = np.where(is_stop, settings.stop_words, settings.keywords)
     forced = (mode == "on") | vocabulary.named(settings.include)
-    return Space(forced, mode == "search", vocabulary.named(settings.start), settings.max_terms)
+    most = most_terms(settings, int(forced.sum()), classes, words)
+    return Space(forced, mode == "search", vocabulary.named(settings.start), most)
 
 
 @task
@@ -113,7 +119,23 @@ def _training(
 
 
 @task
-def _finish(training: Ref[Training], columns: NDArray[np.intp], settings: MethodSettings) -> Final:
+def _finish(
+    training: Ref[Training],
+    columns: NDArray[np.intp],
+    chances: NDArray[np.float64] | None,
+    space: Space,
+    settings: MethodSettings,
+) -> tuple[NDArray[np.intp], Final]:
+    """The selected columns and their model. Of a search that gives chances, the model selects."""
     data = training.value
-    model, matrix = fit_model(data, columns, settings), data.matrix[:, columns]
-    return Final(model, importance(model, matrix), presence_by_class(matrix, data.labels))
+    if chances is None:
+        model = fit_model(data, columns, settings)
+    else:
+        columns = shortlist(data.matrix, data.labels, space, chances)
+        model = fit_model(data, columns, settings, space)
+        used = model.weights.any(axis=1) | space.forced[columns]
+        if used.any():
+            columns, model = columns[used], replace(model, weights=model.weights[used])
+    matrix = data.matrix[:, columns]
+    presence = presence_by_class(matrix, data.labels)
+    return columns, Final(model, importance(model.weights, matrix), presence)

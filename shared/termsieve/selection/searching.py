@@ -1,6 +1,6 @@
 """One search: a strategy driven against an evaluator until something stops it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,10 +13,11 @@ from termsieve.errors import Cancelled
 from termsieve.fitness.evaluation import Evaluate, Remembering, evaluator
 from termsieve.fitness.gain import information_gain, scaled
 from termsieve.fitness.objectives import MEASURES, OBJECTIVES
+from termsieve.fitness.problem import check_size
 from termsieve.fitness.training import Training
 from termsieve.masks import Masks, sizes, unpack
 from termsieve.progress import Progress
-from termsieve.search.auto import Auto
+from termsieve.search.auto import Auto, first_chances
 from termsieve.search.genetic import Genetic
 from termsieve.search.settings import SearchSettings
 from termsieve.search.space import Space
@@ -58,9 +59,10 @@ class Outcome:
 
     Attributes:
         columns: the selected terms.
-        fitness, tally: the selection's own, in search.
+        fitness, tally: the best individual's, in search.
         gains: (terms,) information gains, in bits.
         history: a row per generation, on its best individual.
+        chances: (terms,) from `auto`, how likely each term was to be drawn in the end.
     """
 
     columns: NDArray[np.intp]
@@ -69,6 +71,7 @@ class Outcome:
     gains: NDArray[np.float64]
     history: pl.DataFrame
     evaluations: int
+    chances: NDArray[np.float64] | None = None
 
 
 async def select_terms(
@@ -84,14 +87,21 @@ async def select_terms(
     """Search `space` for the best mask. `estimator`, if given, replaces the named classifier."""
     compute = session.compute
     gains = await compute.run(_gains, training)
+    pool, strategy = np.arange(space.terms), None
+    if settings.strategy == "auto":
+        pool = np.flatnonzero(first_chances(space, gains))
+        space, training = space.among(pool), Ref.derived(_among, training, pool)
+        strategy = Auto(space, gains[pool], int(class_sizes.sum()), settings, rng)
+    check_size(settings.cv, len(pool), len(class_sizes))
     classifier = settings.classifier if estimator is None else estimator
     evaluate = evaluator(compute, training, classifier, settings.alpha, session.alone)
-    kind = Auto if settings.strategy == "auto" else Genetic
-    strategy = kind(space, scaled(gains), settings, rng)
     search = Search(session, name, evaluate, class_sizes, settings)
-    await search.run(strategy, settings.generations if space.room else 1)
-    columns = np.flatnonzero(unpack(search.mask, space.terms))
-    return Outcome(columns, search.fitness, search.tally, gains, search.history, search.evaluations)
+    generations = settings.generations if space.room else 1
+    await search.run(strategy or Genetic(space, scaled(gains), settings, rng), generations)
+    columns = pool[unpack(search.mask, space.terms)]
+    chances = np.bincount(pool, strategy.chances, len(gains)).astype(float) if strategy else None
+    found = (search.fitness, search.tally, gains, search.history, search.evaluations)
+    return Outcome(columns, *found, chances)
 
 
 class Search:
@@ -174,6 +184,11 @@ class Search:
         if self._name == self._session.leading:
             progress.generation, progress.best = generation, self.fitness
             progress.points.append(record)
+
+
+@task
+def _among(training: Ref[Training], columns: NDArray[np.intp]) -> Training:
+    return replace(training.value, matrix=training.value.matrix[:, columns])
 
 
 @task

@@ -21,6 +21,7 @@ from termsieve.compute.tasks import Ref
 from termsieve.errors import InputError
 from termsieve.fitness.folds import assign_folds, groups_per_class
 from termsieve.fitness.training import Training
+from termsieve.search.auto import most_terms
 from termsieve.search.settings import SearchSettings
 from termsieve.search.space import Space
 from termsieve.selection.presets import with_defaults
@@ -106,7 +107,8 @@ class TermSelector(SelectorMixin, BaseEstimator):
         include, exclude, start = map(self._columns, ("include", "exclude", "start"))
         if (include & exclude).any():
             raise InputError(f"Column {(include & exclude).argmax()} is in include and in exclude.")
-        space = Space(include, ~exclude, start, settings.max_terms)
+        most = most_terms(settings, int(include.sum()), len(self.classes_), X.shape[1])
+        space = Space(include, ~exclude, start, most)
         own = None if isinstance(self.estimator, str) else self.estimator
         with LocalCompute(self.n_jobs) as compute:
             session, sizes = (

@@ -17,8 +17,10 @@ from termsieve.text.settings import Piece, VocabularySettings, WordSettings
 class ModelSettings(Settings, title="Final model"):
     """The final model, which is fitted on the selected terms."""
 
-    model: Classifier = Field(
-        "logistic", description="The final classifier. Published strategies keep their fitness's."
+    model: Literal["scaled-logistic", Classifier] = Field(
+        "scaled-logistic",
+        description="The final classifier. scaled-logistic counts a term once, and holds it back "
+        "less the more telling it is. Published strategies keep their fitness's.",
     )
     tune_threshold: bool = Field(
         True,

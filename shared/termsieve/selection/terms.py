@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from termsieve.corpus.corpus import Corpus
 from termsieve.selection.heldout import Fold
 from termsieve.selection.procedure import Fit
-from termsieve.text.counts import STOP_WORD, WordCounts
+from termsieve.text.counts import SHAPE, STOP_WORD, WordCounts
 from termsieve.text.lexicon import as_words
+from termsieve.text.shapes import pattern_of
 from termsieve.text.vocabulary import Vocabulary
 
 _EXAMPLES = 500  # the most important terms get one
@@ -51,7 +52,8 @@ def giveaways(terms: pl.DataFrame, classes: tuple[str, ...]) -> list[str]:
 def stop_word_table(counts: WordCounts, selected: Vocabulary) -> pl.DataFrame:
     """The generic stop words that occur, commonest first, and whether the model `kept` each."""
     uses = np.bincount(counts.matrix.indices, counts.matrix.data, len(counts.words))
-    words = counts.words.with_columns(kept=selected.columns_of(counts.words) >= 0, uses=uses)
+    kept = selected.members(counts.words).sum(axis=1) > 0
+    words = counts.words.with_columns(kept=kept, uses=uses)
     return (
         words.filter(pl.col("partition") == STOP_WORD)
         .group_by("word")
@@ -65,19 +67,23 @@ def _examples(
 ) -> list[str]:
     """For each term, its surroundings in the first row of its own class that has it."""
     by_term, examples = terms.transform(counts).tocsc(), []
-    for column, (field, words) in enumerate(terms.terms.select("field", "words").iter_rows()):
+    described = terms.terms.select("field", "partition", "words")
+    for column, (field, partition, words) in enumerate(described.iter_rows()):
         rows = by_term.indices[by_term.indptr[column] : by_term.indptr[column + 1]]
         row = int(rows[(corpus.labels[rows] == direction[column]).argmax()])
         text = (
             corpus.texts[row, field] if field in corpus.texts else " ".join(corpus.texts.row(row))
         )
-        examples.append(_around(" ".join(text.split()), words))
+        examples.append(_around(" ".join(text.split()), words, partition == SHAPE))
     return examples
 
 
-def _around(text: str, words: list[str]) -> str:
-    wanted = {word.split()[0] for word in words}
-    runs = regex.finditer(r"[\p{L}\p{M}\d]+", text)
-    at = next((run.start() for run in runs if run[0].lower() in wanted), 0)
+def _around(text: str, words: list[str], is_shape: bool) -> str:
+    if is_shape:
+        found = regex.search(pattern_of(words[0]), text)
+    else:  # the whole word or, failing that, a part of one
+        whole = regex.search(r"(?i)\b\L<words>\b", text, words=words)
+        found = whole or regex.search(r"(?i)\L<words>", text, words=words)
+    at = found.start() if found else 0
     begin, end = max(0, at - _CONTEXT), at + _CONTEXT
     return "…" * (begin > 0) + text[begin:end] + "…" * (end < len(text))

@@ -13,7 +13,7 @@ from termsieve.compute.base import Compute, together
 from termsieve.compute.tasks import Ref, record, task
 from termsieve.text.lexicon import as_words, generic_stop_words, stems
 from termsieve.text.settings import WordSettings
-from termsieve.text.shapes import find_shapes
+from termsieve.text.shapes import find_shapes, with_parts
 from termsieve.text.tokens import tokenise
 
 KEYWORD, STOP_WORD, SHAPE = "keyword", "stop word", "shape"
@@ -65,9 +65,9 @@ def _count(texts: pl.DataFrame, settings: WordSettings) -> WordCounts:
     tables, blocks = [], []
     for field in texts:
         tokens = tokenise(field, settings.digits)
-        families: list[tuple[pl.Series, Any, Any, bool]] = [
-            (tokens.words, tokens.ids, tokens.starts, False)
-        ]
+        whole = (tokens.words, tokens.ids, tokens.starts)
+        names, ids, starts = with_parts(tokens) if settings.parts else whole
+        families: list[tuple[pl.Series, Any, Any, bool]] = [(names, ids, starts, False)]
         for names, places, ids in find_shapes(tokens) if settings.shapes else []:
             families.append((names, ids, np.searchsorted(places, tokens.starts), True))
         for names, ids, starts, shape in families:

@@ -19,8 +19,11 @@ class WordSettings(Settings, title="Terms"):
 
     digits: bool = Field(True, description="Let digits stay inside a word, as in x509 or sha1.")
     shapes: bool = Field(
-        True, description="Add word shapes as terms, such as a capitalised word after 'in'."
+        True,
+        description="Add shapes as terms: a capitalised word in mid-sentence (Xxx, in Xxx), such a "
+        "word's ending (Xx…ia), the length of a number (4 digits) and symbols.",
     )
+    parts: bool = Field(True, description="Count the parts of a word such as NullPointer too.")
     stem: bool = Field(True, description="Merge the words that have a common stem.")
     stop_list: list[str] | None = Field(
         None,
@@ -39,8 +42,14 @@ class VocabularySettings(Settings, title="Terms"):
         description="Merge words whose commonest WordNet sense is the same (first-sense), or that "
         "are linked by any chain of senses (closure, which makes huge terms).",
     )
+    prefixes: bool = Field(
+        True, description="Add a term for the keywords that share their first four letters (secu…)."
+    )
+    join_fields: bool = Field(
+        True, description="Of several fields, add a term for each word in any of them."
+    )
     top_terms: int = Field(
-        4000,
+        30_000,
         ge=1,
         le=limits.TERMS,
         description="Keep this many of the most frequent terms per field and partition.",

@@ -13,8 +13,11 @@ from termsieve.errors import InputError
 from termsieve.text.counts import SHAPE, STOP_WORD, WordCounts
 from termsieve.text.lexicon import as_words, senses
 from termsieve.text.settings import VocabularySettings
+from termsieve.text.variants import ANY_FIELD, PREFIX, says_nothing_new, with_variants
 
 _PLACE = ["field", "partition"]  # words merge only within one field and partition
+_IS_PREFIX = pl.col("partition") == PREFIX
+_NAME = pl.when(_IS_PREFIX).then("stem").otherwise("word")
 
 
 @record
@@ -23,8 +26,8 @@ class Vocabulary:
     """The columns of a term matrix.
 
     Attributes:
-        terms: per column, `term` (its commonest word), `field`, `partition`, `words` (commonest
-            first), `stems`, and `rows` (the training rows that have it).
+        terms: per column, `term` (its commonest word, or a prefix), `field`, `partition`, `words`
+            (commonest first), `stems`, and `rows` (the training rows that have it).
     """
 
     terms: pl.DataFrame
@@ -37,23 +40,31 @@ class Vocabulary:
         return Vocabulary(self.terms[columns])
 
     def columns_of(self, words: pl.DataFrame) -> NDArray[np.int32]:
-        """Each word's column, or -1. It goes by stem, so an unseen form of a term counts."""
+        """Each word's column in its own field and partition, or -1."""
         stems = self.terms.select(*_PLACE, stem="stems").with_row_index("column").explode("stem")
         found = words.join(stems, on=[*_PLACE, "stem"], how="left", maintain_order="left")
         return found["column"].cast(pl.Int32).fill_null(-1).to_numpy()
+
+    def members(self, words: pl.DataFrame) -> sparse.csr_array:
+        """(words, terms) with 1 where a word counts for a term. So does an unseen form of one."""
+        wider = PREFIX in self.terms["partition"], ANY_FIELD in self.terms["field"]
+        variants = with_variants(words.with_row_index("source"), *wider)
+        sources = variants["source"].to_numpy()
+        return _members(sources, self.columns_of(variants), (len(words), len(self)))
 
     def transform(
         self, counts: WordCounts, rows: NDArray[np.integer] | None = None
     ) -> sparse.csr_array:
         """The term matrix of `rows` (all by default)."""
         matrix = counts.matrix if rows is None else counts.matrix[rows]
-        merged = _merge_columns(matrix, self.columns_of(counts.words), len(self))
+        merged = matrix @ self.members(counts.words)
         merged.sort_indices()
         return merged
 
     def named(self, names: list[str]) -> NDArray[np.bool_]:
         """Which terms stand for one of `names`, each a word or FIELD:WORD."""
-        words = self.terms.select("field", word="words").with_row_index("column").explode("word")
+        names_of = pl.when(_IS_PREFIX).then("stems").otherwise("words")
+        words = self.terms.select("field", word=names_of).with_row_index("column").explode("word")
         named = np.zeros(len(self), bool)
         named[words.filter(_is_named(names))["column"].to_numpy()] = True
         return named
@@ -67,6 +78,9 @@ def fit_vocabulary(
     uses = np.bincount(matrix.indices, minlength=len(counts.words))
     seen = counts.words.with_columns(uses=uses).with_row_index("column").filter(pl.col("uses") > 0)
     words = seen.filter(_is_on(settings) | _is_named(settings.include))
+    words = words.with_columns(excluded=barred(words, settings.exclude))
+    join_fields = settings.join_fields and seen["field"].n_unique() > 1
+    words = with_variants(words, settings.prefixes, join_fields)
 
     stem_links = words.with_row_index("node").select("node", *_PLACE, key="stem")
     sense_links = _sense_links(words, settings)
@@ -74,9 +88,8 @@ def fit_vocabulary(
         synonym=_components(len(words), [sense_links]),
         group=_components(len(words), [sense_links, stem_links]),
     )
-    groups = np.full(len(counts.words), -1, np.int32)
-    groups[words["column"].to_numpy()] = words["group"].to_numpy()
-    merged = _merge_columns(matrix, groups, len(words))
+    pairs = words["column"].to_numpy(), words["group"].to_numpy()
+    merged = matrix @ _members(*pairs, (len(counts.words), len(words)))
     in_rows = np.bincount(merged.indices, minlength=len(words))
 
     words = words.with_columns(rows=in_rows[words["group"].to_numpy()])
@@ -87,24 +100,28 @@ def fit_vocabulary(
             "or let the stop words or keywords be searched."
         )
     terms = (
-        kept.sort("uses", "word", descending=[True, False])
+        kept.with_columns(pl.col("uses").sum().over("group", "word") if join_fields else "uses")
+        .sort("uses", "word", descending=[True, False])
         .group_by("group")
         .agg(
-            pl.col("word").first().alias("term"),
+            _NAME.first().alias("term"),
             pl.col(*_PLACE, "rows").first(),
-            words=pl.col("word"),
+            words=pl.col("word").unique(maintain_order=True),
             stems=pl.col("stem").unique(maintain_order=True),
         )
         .sort(*_PLACE, "rows", "term", descending=[False, False, True, False])
         .drop("group")
     )
+    is_word = ~pl.col("partition").is_in([SHAPE, PREFIX]) & (pl.col("field") != ANY_FIELD)
     steps = {
-        "words": seen.select("field", left="column"),
-        "stop words": words.select("field", left="column"),
-        "synonyms": words.select("field", left="synonym"),
-        "stems": words.select("field", left="group"),
-        "frequency": kept.select("field", left="group"),
+        "words": seen.filter(is_word).select("field", left="column"),
+        "stop words": words.filter(is_word).select("field", left="column"),
+        "synonyms": words.filter(is_word).select("field", left="synonym"),
+        "stems": words.filter(is_word).select("field", left="group"),
     }
+    if not words.select(is_word.all()).item():
+        steps["shapes and variants"] = words.select("field", left="group")
+    steps["frequency"] = kept.select("field", left="group")
     table = pl.concat(
         left.group_by("field").agg(step=pl.lit(step), terms=pl.col("left").n_unique())
         for step, left in steps.items()
@@ -141,7 +158,8 @@ def _sense_links(words: pl.DataFrame, settings: VocabularySettings) -> pl.DataFr
     nodes = words.with_row_index("node")
     if settings.synonyms == "off":
         return nodes.clear().select("node", *_PLACE, key="word")
-    linked = nodes.filter(pl.col("partition") != SHAPE).join(senses(settings.synonyms), on="word")
+    linked = nodes.filter(~pl.col("partition").is_in([SHAPE, PREFIX]))
+    linked = linked.join(senses(settings.synonyms), on="word")
     return linked.select("node", *_PLACE, key="sense")
 
 
@@ -155,9 +173,16 @@ def _components(size: int, links: list[pl.DataFrame]) -> NDArray[np.int32]:
 
 def _frequent(words: pl.DataFrame, rows: int, settings: VocabularySettings) -> pl.Series:
     """The groups that pass the frequency cut. Ties go to the alphabet, never to a test row."""
-    excluded = barred(words, settings.exclude)
+    words = words.with_columns(word=_NAME)
+    if settings.exclude:
+        excluded = (pl.col("excluded") | _is_named(settings.exclude)).any().over("group")
+        words = words.with_columns(excluded=excluded, rows=pl.col("rows") * ~excluded)
+    in_one_field = _is_named([name for name in settings.include if ":" in name])
+    if settings.prefixes or settings.join_fields:
+        idle = pl.lit(says_nothing_new(words)) & ~in_one_field
+        words = words.with_columns(excluded=pl.col("excluded") | idle)
     groups = (
-        words.with_columns(included=_is_named(settings.include), excluded=excluded)
+        words.with_columns(included=_is_named(settings.include))
         .group_by("group")
         .agg(pl.col(*_PLACE, "rows", "column").first(), pl.col("included", "excluded").any())
         .filter(~pl.col("excluded"))
@@ -168,11 +193,9 @@ def _frequent(words: pl.DataFrame, rows: int, settings: VocabularySettings) -> p
     return groups.filter(common & top | pl.col("included"))["group"]
 
 
-def _merge_columns(
-    matrix: sparse.csr_array, targets: NDArray[np.int32], width: int
+def _members(
+    words: NDArray[np.integer], terms: NDArray[np.integer], shape: tuple[int, int]
 ) -> sparse.csr_array:
-    """Add each column into its target. A target of -1 drops it."""
-    kept = targets >= 0
-    indptr = np.concatenate([[0], kept.cumsum()]).astype(np.int32)
-    parts = (np.ones(indptr[-1], matrix.dtype), targets[kept], indptr)
-    return matrix @ sparse.csr_array(parts, shape=(len(targets), width))
+    """The matrix that adds each word's counts into its terms. A term of -1 is none."""
+    pairs = words[terms >= 0].astype(np.int32), terms[terms >= 0].astype(np.int32)
+    return sparse.csr_array((np.ones(len(pairs[0]), np.int32), pairs), shape=shape)
