@@ -3,7 +3,7 @@ UV := .uv/bin/uv
 BIN := .venv/bin
 export UV_SYSTEM_CERTS ?= true
 
-.PHONY: setup demo test lint serve bench
+.PHONY: setup demo test lint serve bench faults
 
 setup: .venv/.synced
 
@@ -33,3 +33,6 @@ serve: setup
 
 bench: setup
 	$(BIN)/python -m benchmarks $(ARGS)
+
+faults: setup
+	$(BIN)/python -m benchmarks.faults $(ARGS)

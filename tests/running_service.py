@@ -159,6 +159,15 @@ class Service(Started):
                     return child
         return None
 
+    def job_processes(self):
+        """The processes that hold the lock of a job."""
+        found = []
+        for process in self.family():
+            with suppress(psutil.NoSuchProcess):
+                locks = [Path(file.path) for file in process.open_files()]
+                found += [process for lock in locks if lock.match("jobs/*/lock")]
+        return found
+
     def finish(self, kind, source, settings):
         """Upload `source`, run a job on it, and give the ended job."""
         dataset = self.client.upload(source)["id"]

@@ -6,10 +6,11 @@ import os
 import re
 import secrets
 import shutil
+import sys
 import tempfile
 import time
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeVar
@@ -83,7 +84,11 @@ class Client:
             with suppress(TermsieveError):
                 self.delete_dataset(dataset)
             raise
-        job = self.follow(id, lambda now: on_progress(now | {"stage": _stage(now)}))
+        try:
+            job = self.follow(id, lambda now: on_progress(now | {"stage": _stage(now)}))
+        except (KeyboardInterrupt, UnreachableError):
+            print(f"The job {id} stays on the server. See `termsieve jobs`.", file=sys.stderr)
+            raise
         if job["state"] == "failed":
             raise (InputError if job["bad_input"] else TermsieveError)(job["error"])
         if not job["artifacts"]:
@@ -146,12 +151,17 @@ class Client:
             raise InputError(f"Cannot write into {str(out)!r}: {error.strerror}.") from None
 
     def predict(
-        self, id: str, source: Path, sort: bool = False, settings: ReadSettings | None = None
+        self,
+        id: str,
+        source: Path,
+        sort: bool = False,
+        settings: ReadSettings | None = None,
+        text: Sequence[str] = (),
     ) -> "pl.DataFrame":
         """Score a file or a folder with a job's model."""
         import polars as pl
 
-        params = {"sort": sort, "format": "parquet"}
+        params = {"sort": sort, "text": list(text), "format": "parquet"}
         answer = self._send_file(f"{_path(id)}/predict", source, settings, params=params)
         return pl.read_parquet(answer.content)
 

@@ -138,7 +138,7 @@ def predict(
     if server:
         from termsieve_cli.client import Client
 
-        scored = Client(server).predict(run, source, sort)
+        scored = Client(server).predict(run, source, sort, reading, text or ())
     else:
         scored = predict_table(load_model(run), read_table(source, reading), sort, text or ())
     write_table(scored, out)

@@ -42,20 +42,31 @@ def write_private(path: Path, text: str) -> None:
     draft.replace(path)
 
 
-def configure(folder: Path, host: str = "127.0.0.1", port: int = 6379, bind: str = "") -> None:
-    """Write a Redis's configuration and URL into `folder`. A password that is there is kept."""
-    if not (folder / PASSWORD).exists():
-        write_private(folder / PASSWORD, secrets.token_hex(32))
-    password = (folder / PASSWORD).read_text("utf-8")
+def new_password() -> str:
+    """A password that needs no quoting in a configuration or a URL."""
+    return secrets.token_hex(32)
+
+
+def configuration(password: str, host: str, port: int, bind: str = "") -> tuple[str, str]:
+    """A Redis's configuration, and the URL that reaches it."""
     lines = [
         f"bind {bind or host}",
         f"port {port}",
         f"requirepass {password}",
         'save ""',  # Redis holds nothing that the data directory cannot give back
+        "dbfilename termsieve-never-saved.rdb",  # or it would load a dump.rdb that lies around
         "loglevel warning",
     ]
-    write_private(folder / CONFIG, "\n".join(lines) + "\n")
-    write_private(folder / URL, f"redis://:{password}@{host}:{port}/0\n")
+    return "\n".join(lines) + "\n", f"redis://:{password}@{host}:{port}/0"
+
+
+def configure(folder: Path, host: str = "127.0.0.1", port: int = 6379, bind: str = "") -> None:
+    """Write a Redis's configuration and URL into `folder`. A password that is there is kept."""
+    if not (folder / PASSWORD).exists():
+        write_private(folder / PASSWORD, new_password())
+    config, url = configuration((folder / PASSWORD).read_text("utf-8"), host, port, bind)
+    write_private(folder / CONFIG, config)
+    write_private(folder / URL, url + "\n")
 
 
 if __name__ == "__main__":

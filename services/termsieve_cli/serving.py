@@ -5,16 +5,21 @@ import os
 import shlex
 import socket
 import sys
-import tempfile
 from contextlib import closing
-from pathlib import Path
 
 from pydantic import SecretStr
 
 from termsieve.cluster.logs import log_as_json
 from termsieve.cluster.settings import ServiceSettings, WorkerSettings
 from termsieve.errors import InputError
-from termsieve_cli.redis_server import CONFIG, URL, configure, find_redis, free_port, write_private
+from termsieve_cli.redis_server import (
+    URL,
+    configuration,
+    find_redis,
+    free_port,
+    new_password,
+    write_private,
+)
 from termsieve_cli.supervisor import Child, Supervisor
 
 _ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -31,21 +36,15 @@ def run_service(settings: ServiceSettings) -> None:
     own_redis = not (settings.redis_url or settings.redis_url_file)
     redis = find_redis() if own_redis else None
     # Held here, the port stays taken, and requests wait, while a coordinator is being replaced.
-    with (
-        _listen(settings) as listener,
-        tempfile.TemporaryDirectory(prefix="termsieve-") as folder,
-        Supervisor() as supervisor,
-    ):
+    with _listen(settings) as listener, Supervisor() as supervisor:
         if redis:
-            configure(Path(folder), port=free_port())
-            url = SecretStr(Path(folder, URL).read_text("utf-8").strip())
-            settings = settings.model_copy(update={"redis_url": url})
-            command = [str(redis), str(Path(folder, CONFIG)), "--dir", folder]
-            supervisor.children.append(Child("Redis", command, os.environ))
+            config, url = configuration(new_password(), "127.0.0.1", free_port())
+            settings = settings.model_copy(update={"redis_url": SecretStr(url)})
+            supervisor.children.append(Child("Redis", [str(redis), "-"], os.environ, stdin=config))
         redis_url = settings.url()
         command = module_command("termsieve_coordinator", str(listener.fileno()))
         env = os.environ | settings.environment()
-        supervisor.children.append(Child("coordinator", command, env, [listener.fileno()]))
+        supervisor.children.append(Child("coordinator", command, env, keep=[listener.fileno()]))
         if settings.workers != 0:
             env = os.environ | WorkerSettings.within(settings).environment()
             env.pop("TERMSIEVE_TOKEN", None)

@@ -27,13 +27,18 @@ class RefusedError(TermsieveError):
 
 
 class Child:
-    """A command, and the process that currently runs it."""
+    """A command, and the process that currently runs it. It inherits the descriptors `keep`."""
 
     def __init__(
-        self, name: str, command: Sequence[str], env: Mapping[str, str], keep: Sequence[int] = ()
+        self,
+        name: str,
+        command: Sequence[str],
+        env: Mapping[str, str],
+        stdin: str = "",
+        keep: Sequence[int] = (),
     ) -> None:
         self.name = name
-        self._command, self._env, self._keep = command, env, keep
+        self._command, self._env, self._stdin, self._keep = command, env, stdin, keep
         self._pause = 0.0
         self._start()
 
@@ -65,11 +70,14 @@ class Child:
             self._command,
             env=self._env,
             pass_fds=self._keep,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=sys.__stderr__,
             start_new_session=True,  # Ctrl-C reaches only the supervisor, which keeps the order
             preexec_fn=_die_with_parent if sys.platform == "linux" else None,
         )
+        assert self.process.stdin
+        with suppress(BrokenPipeError), self.process.stdin as stdin:
+            stdin.write(self._stdin.encode())
 
 
 class Supervisor:

@@ -65,6 +65,10 @@ class Process:
             raise error
         return result
 
+    async def kill(self) -> None:
+        """Make the call that it is running end in a `DiedError`."""
+        await asyncio.get_running_loop().run_in_executor(_KEEPER, self._kill)
+
     async def stop(self) -> None:
         """Kill it, and wait until it is gone."""
         await asyncio.shield(asyncio.get_running_loop().run_in_executor(_KEEPER, self._stop))
@@ -74,11 +78,14 @@ class Process:
             self._child.start()
             self._far_end.close()
 
-    def _stop(self) -> None:
-        if self._child.pid is not None:
+    def _kill(self) -> None:
+        if self._child.is_alive():
             self._child.kill()
             self._child.join()
-            self._child.close()
+
+    def _stop(self) -> None:
+        self._kill()
+        self._child.close()
         self._pipe.close()
         self._far_end.close()
 

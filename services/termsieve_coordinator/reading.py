@@ -1,14 +1,13 @@
 """The requests that parse or score a user's data. Each function runs in a child process."""
 
 import json
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
 import polars as pl
-from pydantic import Field, StrictBool, StrictFloat, StrictInt, ValidationError
-from termsieve.runs.folder import load_model
-from termsieve.runs.predict import predict_table
+from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictInt, ValidationError
 
 from termsieve import limits
 from termsieve.corpus.export import csv_bytes, write_table
@@ -17,7 +16,9 @@ from termsieve.corpus.settings import ReadSettings
 from termsieve.corpus.tables import read_table
 from termsieve.errors import InputError, TermsieveError
 from termsieve.outputs import Model
+from termsieve.runs.folder import load_model
 from termsieve.runs.kinds import KINDS
+from termsieve.runs.predict import predict_table
 from termsieve.settings import Settings
 from termsieve_coordinator.uploads import Upload
 
@@ -35,6 +36,14 @@ class Questions(Settings):
     )
 
 
+class Scoring(BaseModel):
+    """How to score, and how to answer."""
+
+    sort: bool = Field(False, description="Put the rows in order of rank.")
+    text: list[str] = Field([], description="The text columns, in order, if not called `fields`.")
+    format: Format | None = Field(None, description="By default json; csv for `Accept: text/csv`.")
+
+
 def profile_file(source: Path, settings: ReadSettings) -> Profile:
     """Read a file, and describe its columns."""
     return profile(read_table(source, settings))
@@ -45,23 +54,23 @@ def check_job(kind: str, source: Path, settings: dict[str, Any]) -> None:
     KINDS[kind].load(source, KINDS[kind].settings.parse(settings))
 
 
-def score_json(out: Path, body: bytes, sort: bool, format: Format, draft: Path) -> bytes | Path:
+def score_json(out: Path, body: bytes, how: Scoring, draft: Path) -> bytes | Path:
     """Score the `Questions` in `body`. The answer is short enough for bytes, or a file."""
     model = _model(out)
-    scored = predict_table(model, _table(body, model.fields), sort)
-    if format in ("json", "csv"):
-        return _json_bytes(scored) if format == "json" else csv_bytes(scored)
-    return _write(scored, format, draft)
+    scored = predict_table(model, _table(body, how.text or model.fields), how.sort, how.text)
+    if how.format in ("json", "csv"):
+        return _json_bytes(scored) if how.format == "json" else csv_bytes(scored)
+    return _write(scored, how.format, draft)
 
 
 def score_file(
-    out: Path, upload: Upload, settings: ReadSettings, sort: bool, format: Format, draft: Path
+    out: Path, upload: Upload, settings: ReadSettings, how: Scoring, draft: Path
 ) -> Path:
     """Score a file, into a file in the folder `draft`."""
     table = read_table(upload.path, settings)
     if table.height == 1 and table.row(0, named=True).get("id") == upload.path.name:
         table = table.with_columns(id=pl.lit(upload.name))  # a lone text goes by its file's name
-    return _write(predict_table(_model(out), table, sort), format, draft)
+    return _write(predict_table(_model(out), table, how.sort, how.text), how.format, draft)
 
 
 @lru_cache(maxsize=4)
@@ -73,7 +82,7 @@ def _model(out: Path) -> Model:
         raise TermsieveError(f"The job's model cannot be loaded. {cause}") from None
 
 
-def _table(body: bytes, fields: tuple[str, ...]) -> pl.DataFrame:
+def _table(body: bytes, fields: Sequence[str]) -> pl.DataFrame:
     try:
         asked = Questions.model_validate_json(body)
     except ValidationError as error:
@@ -99,7 +108,7 @@ def _json_bytes(table: pl.DataFrame) -> bytes:
     return b'{"items":%b}' % table.write_json().encode()
 
 
-def _write(table: pl.DataFrame, format: Format, draft: Path) -> Path:
+def _write(table: pl.DataFrame, format: Format | None, draft: Path) -> Path:
     path = draft / f"scored.{format}"
     if format == "json":
         path.write_bytes(_json_bytes(table))

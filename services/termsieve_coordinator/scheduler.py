@@ -33,6 +33,7 @@ class Scheduler:
         self._datasets = datasets
         self._live = live
         self._running: dict[str, asyncio.Task[None]] = {}
+        self._processes: dict[str, Process] = {}
         self._closed = False
 
     def fill(self) -> None:
@@ -48,6 +49,14 @@ class Scheduler:
                 self._jobs.update(id, state="running", started_at=datetime.now(UTC))
             held += self._bytes(id)
             self._running[id] = asyncio.create_task(self._see_through(id))
+
+    async def cancel(self, id: str) -> None:
+        """Have a job stop, with the best that it has found."""
+        await self._jobs.mark_cancelled(id)
+        # Until it has a checkpoint, it is reading its file and looks at nothing else.
+        if id in self._processes and not self._jobs.folder(id).checkpoint.exists():
+            await self._processes[id].kill()
+        self.fill()
 
     async def close(self) -> None:
         """Stop every job. Each goes on from its checkpoint at the next start."""
@@ -73,7 +82,9 @@ class Scheduler:
             ending = {"state": "failed", "error": cause, "bad_input": isinstance(error, InputError)}
         ending |= {"finished_at": datetime.now(UTC), "stage": None, "seconds_left": None}
         job = await self._jobs.finish(id, **ending)
-        log.info("Ended as %s. %s", job.state, job.error or "", extra={"job": id})
+        log.info(
+            "Ended as %s.%s", job.state, f" {job.error}" if job.error else "", extra={"job": id}
+        )
         del self._running[id]
         self.fill()
         await self._live.retire(id)
@@ -87,7 +98,7 @@ class Scheduler:
             raise TermsieveError("The job's dataset is missing or damaged. Upload it again.")
         source = self._datasets.source(dataset)
         job = job.model_copy(update={"settings": settings_of(job, dataset)})
-        process = Process()
+        process = self._processes[id] = Process()
         try:
             with known_as(source, dataset.name):
                 return await process.call(
@@ -97,6 +108,7 @@ class Scheduler:
             if left == 1:
                 raise
         finally:
-            await process.stop()
-        log.warning("Its process died. Resuming from the checkpoint.", extra={"job": id})
+            await self._processes.pop(id).stop()
+        if self._jobs.records[id].state == "running":
+            log.warning("Its process died. Resuming from the checkpoint.", extra={"job": id})
         return await self._attempt(id, left - 1)

@@ -68,8 +68,7 @@ async def get_job(service: TheService, id: Id) -> Job:
 @router.post("/{id}/cancel", status_code=202, responses=documented(404))
 async def cancel_job(service: TheService, id: Id) -> Job:
     """Stop a job, keeping the best that it has found. One that has ended stays as it is."""
-    await service.jobs.mark_cancelled(id)
-    service.scheduler.fill()
+    await service.scheduler.cancel(id)
     return await get_job(service, id)
 
 

@@ -14,7 +14,7 @@ from termsieve.corpus.settings import ReadSettings
 from termsieve.errors import InputError, TermsieveError
 from termsieve_coordinator.access import is_form
 from termsieve_coordinator.problems import documented
-from termsieve_coordinator.reading import Format, Questions, score_file, score_json
+from termsieve_coordinator.reading import Questions, Scoring, score_file, score_json
 from termsieve_coordinator.records import Id, Job
 from termsieve_coordinator.service import TheService
 from termsieve_coordinator.uploads import known_as, save_upload
@@ -114,15 +114,14 @@ async def predict(
     request: Request,
     job: Ended,
     draft: Draft,
-    sort: Annotated[bool, Query(description="Put the rows in order of rank.")] = False,
-    format: Annotated[
-        Format | None, Query(description="By default json, or csv for `Accept: text/csv`.")
-    ] = None,
+    how: Annotated[Scoring, Query()],
 ) -> Response:
     """Score texts, rows or a file with the job's model. As JSON, the rows are `items`."""
     if not job.fields:
         raise HTTPException(409, f"A {job.kind} job leaves no model to predict with.")
-    format = format or ("csv" if request.headers.get("accept") == "text/csv" else "json")
+    format = how.format = how.format or (
+        "csv" if request.headers.get("accept") == "text/csv" else "json"
+    )
     out = service.jobs.folder(job.id).out
     answer: bytes | Path
     if is_form(request):
@@ -133,12 +132,10 @@ async def predict(
             settings = ReadSettings.parse({name: value for name, value in fields.items() if value})
             upload = await save_upload(file, draft)
         with known_as(upload.path, upload.name):
-            answer = await service.readers.call(
-                score_file, out, upload, settings, sort, format, draft
-            )
+            answer = await service.readers.call(score_file, out, upload, settings, how, draft)
     else:
         body = await request.body()
-        answer = await service.scorers.call(score_json, out, body, sort, format, draft)
+        answer = await service.scorers.call(score_json, out, body, how, draft)
     headers = {"Content-Disposition": f'attachment; filename="scored.{format}"'}
     if isinstance(answer, Path):
         return FileResponse(answer, headers=headers, media_type=_MEDIA_TYPES[format])

@@ -1,9 +1,10 @@
 """Which workers are alive."""
 
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 from termsieve.cluster import keys
 
@@ -26,5 +27,8 @@ async def read_workers(client: Any) -> list[Worker]:
     """Every worker that was heard from in the last few seconds."""
     names = {name async for name in client.scan_iter(keys.worker("*"), count=1000)}
     described = await client.mget(names) if names else []
-    workers = [Worker.model_validate_json(text) for text in described if text]
+    workers = []
+    for text in filter(None, described):
+        with suppress(ValidationError):  # another version may describe itself otherwise
+            workers.append(Worker.model_validate_json(text))
     return sorted(workers, key=lambda worker: (worker.host, worker.pid))
