@@ -1,6 +1,8 @@
-"""The default method: a ridge classifier for each of three views of a text's n-grams."""
+"""The default method: a ridge classifier for each of four views of a text's n-grams."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,6 @@ from termsieve.authorship.method import (
     Rehearsal,
     Scores,
     Views,
-    strongest,
 )
 from termsieve.authorship.ngrams import BUCKETS, Stream, buckets_of, presence, views_of
 from termsieve.authorship.ridge import Floats, Weighted
@@ -27,6 +28,9 @@ from termsieve.compiled import compiled
 EXACT_TEXTS = 3_000  # above this, the exact solution's cubic cost passes that of the descent
 _CELLS = 8_000_000  # n-grams times authors in one view, at a byte each in a saved model
 _FEWEST_NGRAMS = 30_000
+_PENALTIES = (0.05, 0.05, 0.05, 0.5)  # by view; the last has few n-grams, so it overfits sooner
+_SWEEPS = 3
+_DOUBT = 2  # texts' worth of belief that an author scores like the rest
 _PARTS = ("buckets", "rarity", "steps", "coefficients", "unseen")
 
 
@@ -36,17 +40,34 @@ class Auto(Method):
     def extract(self, tokens: Tokens) -> Views:
         return [presence(streams) for streams in views_of(tokens, self.lexicon).values()]
 
-    def fit(self, views: Views, labels: Rows) -> Arrays:
-        arrays: Arrays = {}
+    def fit(self, views: Views, labels: Rows, sweeps: int = _SWEEPS) -> Arrays:
+        shape = labels.max() + 1, len(views)
+        arrays: Arrays = {
+            "offsets": np.zeros(shape, np.float32),
+            "gains": np.ones(shape, np.float32),
+        }
         for at, view in enumerate(views):
-            arrays |= self._fit_view(at, view, labels)[0]
+            arrays |= self._fit_view(at, view, labels, sweeps)[0]
         return arrays
 
     def fit_and_rehearse(
         self, views: Views, labels: Rows, groups: Rows
     ) -> tuple[Arrays, Rehearsal]:
-        if len(labels) > EXACT_TEXTS:
-            return super().fit_and_rehearse(views, labels, groups)
+        rehearse = super().fit_and_rehearse if len(labels) > EXACT_TEXTS else self._in_closed_form
+        arrays, raw = rehearse(views, labels, groups)
+        offsets, gains = (
+            _level(raw.outsiders, labels[raw.outsider_rows])
+            if len(raw.outsider_rows)
+            else _level(raw.known, labels[raw.known_rows])
+        )
+        known, outsiders = (raw.known - offsets) * gains, (raw.outsiders - offsets) * gains
+        levelled = replace(raw, known=known, outsiders=outsiders)
+        return arrays | {"offsets": offsets, "gains": gains}, levelled
+
+    def _fit_for_rehearsal(self, views: Views, labels: Rows) -> Arrays:
+        return self.fit(views, labels, _SWEEPS - 1)
+
+    def _in_closed_form(self, views: Views, labels: Rows, groups: Rows) -> tuple[Arrays, Rehearsal]:
         arrays: Arrays = {}
         known, outsiders = [], []
         for at, view in enumerate(views):
@@ -67,7 +88,7 @@ class Auto(Method):
             buckets, rarity, steps, coefficients, unseen = _parts(arrays, at)
             matrix = _weigh(view, _columns(buckets), rarity, unseen[0])
             scores.append(ridge.predict(matrix._replace(weights=steps), coefficients))
-        return np.dstack(scores)
+        return (np.dstack(scores) - arrays["offsets"]) * arrays["gains"]
 
     def explain(
         self, arrays: Arrays, tokens: Tokens, pairs: Rows, mix: NDArray[np.float64]
@@ -75,33 +96,33 @@ class Auto(Method):
         found: list[list[tuple[float, int, int, str]]] = [[] for _ in pairs]
         for at, (name, streams) in enumerate(views_of(tokens, self.lexicon).items()):
             buckets, rarity, steps, coefficients, unseen = _parts(arrays, at)
-            columns = _columns(buckets)
+            columns, gains = _columns(buckets), arrays["gains"][:, at]
             scales = _weigh(presence(streams), columns, rarity, unseen[0]).scales * mix[at]
             for stream, grams in zip(streams, buckets_of(streams), strict=True):
-                for text, (first, second) in enumerate(pairs):
-                    own = columns[grams[stream.starts[text] : stream.starts[text + 1]]].ravel()
-                    used, places = np.unique(own, return_index=True)
-                    used, places = used[used >= 0], places[used >= 0]
-                    gaps = coefficients[used, first] * steps[used]
-                    gaps -= coefficients[used, second] * steps[used]
-                    found[text] += [
-                        (-gaps[best] * scales[text], *_span(stream, text, places[best]), name)
-                        for best in strongest(gaps, 2 * EVIDENCE)
-                    ]
-        return [list(_distinct_evidence(tokens, sorted(one)))[:EVIDENCE] for one in found]
+                support, places = _support(
+                    grams, stream.starts, columns, coefficients, steps, pairs, gains
+                )
+                for text, best in zip(*np.nonzero(support), strict=True):
+                    span = _span(stream, text, places[text, best])
+                    found[text].append((-support[text, best] * scales[text], *span, name))
+        return [list(islice(_distinct_evidence(tokens, sorted(one)), EVIDENCE)) for one in found]
 
     def _fit_view(
-        self, at: int, view: sparse.csr_array, labels: Rows
+        self, at: int, view: sparse.csr_array, labels: Rows, sweeps: int = _SWEEPS
     ) -> tuple[Arrays, ridge.Exact | None]:
         sizes = np.bincount(labels)
         # Without the scaling, an author with more texts would also win more of the close calls.
-        targets = np.eye(len(sizes), dtype=np.float32)[labels] - np.float32(1 / len(sizes))
-        targets *= np.sqrt(sizes.mean() / sizes, dtype=np.float32)[labels, None]
+        targets = np.diag(np.sqrt(sizes.mean() / sizes, dtype=np.float32))[labels]
+        targets -= targets.mean(axis=0)
         buckets, texts = _commonest(view, max(_FEWEST_NGRAMS, _CELLS // len(sizes)))
         rarity, unseen = _rarity(texts, len(labels)), _rarity(np.ones(1), len(labels))
         matrix = _weigh(view, _columns(buckets), rarity, unseen[0])
-        exact = ridge.Exact(matrix, targets) if len(labels) <= EXACT_TEXTS else None
-        solution = exact.coefficients() if exact else ridge.descend(matrix, targets, self.seed)
+        exact = ridge.Exact(matrix, targets, _PENALTIES[at]) if len(labels) <= EXACT_TEXTS else None
+        solution = (
+            exact.coefficients()
+            if exact
+            else ridge.descend(matrix, targets, _PENALTIES[at], sweeps, self.seed)
+        )
         coefficients, steps = _quantise(solution)
         # A new text counts itself among those with an n-gram, as each training text did.
         # Otherwise new texts would score higher than the rehearsal's, and outsiders slip through.
@@ -112,6 +133,21 @@ class Auto(Method):
 
 def _parts(arrays: Arrays, view: int) -> list[NDArray[Any]]:
     return [arrays[f"{name}_{view}"] for name in _PARTS]
+
+
+def _level(scores: Scores, labels: Rows) -> tuple[Floats, Floats]:
+    """(authors, views) offsets and gains that even out how authors score on others' texts.
+
+    Otherwise an author with many texts, or varied ones, attracts every text on a new topic.
+    """
+    others = np.isfinite(scores) & (np.arange(scores.shape[1]) != labels[:, None])[:, :, None]
+    texts = others.sum(axis=0, dtype=np.float32)
+    pooled = np.where(others, scores, 0).sum(axis=(0, 1)) / np.maximum(texts.sum(axis=0), 1)
+    offsets = pooled + np.where(others, scores - pooled, 0).sum(axis=0) / (texts + _DOUBT)
+    squares = np.where(others, scores - offsets, 0) ** 2
+    usual = squares.sum(axis=(0, 1)) / np.maximum(texts.sum(axis=0), 1) + 1e-12
+    variances = (squares.sum(axis=0) + _DOUBT * usual) / (texts + _DOUBT)
+    return offsets, (usual / variances) ** 0.25  # half-way to equal spreads
 
 
 def _rarity(texts: NDArray[np.number], total: int) -> Floats:
@@ -154,8 +190,48 @@ def _distinct_evidence(tokens: Tokens, found: list[tuple[float, int, int, str]])
     for _, begin, end, name in found:
         if all(end <= start or stop <= begin for start, stop in shown):
             shown.append((begin, end))
-            spelled = tokens.spell(begin, min(end, begin + 60)).replace("\n", "⏎")
-            yield f"{name} “{spelled}”"
+            yield f"{name} {_quote(tokens, begin, end)}"
+
+
+def _quote(tokens: Tokens, begin: int, end: int) -> str:
+    """A span, and the whole words around it if it cuts into them."""
+
+    def quoted(start: int, stop: int) -> str:
+        return "“" + tokens.spell(start, min(stop, start + 60)).replace("\n", "⏎") + "”"
+
+    first, last = np.searchsorted(tokens.ends, begin, "right"), np.searchsorted(tokens.begins, end)
+    wider = min([begin, *tokens.begins[first:last]]), max([end, *tokens.ends[first:last]])
+    return quoted(begin, end) + (f" in {quoted(*wider)}" if wider != (begin, end) else "")
+
+
+@compiled
+def _support(
+    grams: NDArray[np.int32],
+    starts: Rows,
+    columns: NDArray[np.int32],
+    coefficients: NDArray[np.int8],
+    steps: Floats,
+    pairs: Rows,
+    gains: Floats,
+) -> tuple[Floats, Rows]:
+    """(texts, a few) the n-grams that most favour the first of each pair: how much, and where."""
+    support = np.zeros((len(pairs), 2 * EVIDENCE), np.float32)
+    places = np.zeros(support.shape, np.int64)
+    for text in range(len(pairs)):
+        first, second, weakest = pairs[text, 0], pairs[text, 1], 0
+        own = grams[starts[text] : starts[text + 1]].ravel()
+        for place, bucket in enumerate(own):
+            column = columns[bucket]
+            if column >= 0:
+                gap = coefficients[column, first] * gains[first]
+                gap = (gap - coefficients[column, second] * gains[second]) * steps[column]
+                if (
+                    gap > support[text, weakest]
+                    and not ((own[places[text]] == bucket) & (support[text] > 0)).any()
+                ):
+                    support[text, weakest], places[text, weakest] = gap, place
+                    weakest = int(support[text].argmin())
+    return support, places
 
 
 @compiled

@@ -1,12 +1,12 @@
 """From scores to probabilities, and to the line between a known author and an outsider."""
 
+import sys
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
-from sklearn.linear_model import LogisticRegression
 
 from termsieve.authorship.method import Rehearsal, Scores
 from termsieve.authorship.splits import Rows
@@ -26,48 +26,34 @@ class Calibration:
 
     Attributes:
         mix: the weight of each view's score in an author's log odds.
-        familiarity: the weights of `_signs`. Their sum is higher for a known author's text.
-        threshold: the familiarity above which a text is attributed. None: it can only rank.
-        lengths: the fewest and most words for which the familiarity was measured.
-        texts: how many texts the probabilities were calibrated on.
+        threshold: the `_familiarity` above which a text is attributed. None: it can only rank.
     """
 
     mix: list[float]
-    familiarity: list[float]
     threshold: float | None
-    lengths: list[float]
-    texts: int
 
     def probabilities(self, scores: Scores) -> Vector:
         """(texts, authors) given that one of the authors wrote the text."""
-        return softmax(_fuse(scores, self.mix), axis=1)
+        return softmax(scores @ np.array(self.mix), axis=1)
 
-    def is_familiar(self, scores: Scores, words: Rows) -> NDArray[np.bool_]:
+    def is_familiar(self, scores: Scores) -> NDArray[np.bool_]:
         """(texts,) whether a text is too like its best candidate's to be an outsider's."""
         if self.threshold is None:
             return np.ones(len(scores), bool)
-        return _signs(scores, self.mix, words, self.lengths) @ self.familiarity > self.threshold
+        return _familiarity(scores, self.mix) > self.threshold
 
 
-def calibrate(rehearsal: Rehearsal, labels: Rows, words: Rows, rate: float) -> Calibration:
+def calibrate(rehearsal: Rehearsal, labels: Rows, rate: float) -> Calibration:
     """Calibrate so that at most the share `rate` of an outsider's texts is attributed."""
-    known, outsiders = rehearsal.known_rows, rehearsal.outsider_rows
-    mix = _fit_mix(rehearsal.known, labels[known])
-    lengths = [float(words.min()), float(words.max())]
-    if not len(outsiders):
-        return Calibration(mix, [], None, lengths, len(known))
-    strange = _signs(rehearsal.outsiders, mix, words[outsiders], lengths)
-    right = _fuse(rehearsal.known, mix).argmax(axis=1) == labels[known]
-    familiar = _signs(rehearsal.known[right], mix, words[known[right]], lengths)
-    weights = _fit_familiarity(familiar, strange)
+    mix = _fit_mix(rehearsal.known, labels[rehearsal.known_rows])
+    if not len(rehearsal.outsider_rows):
+        return Calibration(mix, None)
+    if rate == 1:
+        return Calibration(mix, -sys.float_info.max)
     # The rehearsal's outsiders had fewer authors to be mistaken for than a real one has.
-    present = np.isfinite(rehearsal.outsiders[:, :, 0]).mean()
-    line = _threshold(strange @ weights, labels[outsiders], rate * present) if rate < 1 else -1e30
-    return Calibration(mix, weights.tolist(), line, lengths, len(known))
-
-
-def _fuse(scores: Scores, mix: list[float] | Vector) -> Vector:
-    return np.nan_to_num(scores @ np.asarray(mix), nan=_NEVER)
+    rate *= float(np.isfinite(rehearsal.outsiders).mean())
+    familiarity = _familiarity(rehearsal.outsiders, mix)
+    return Calibration(mix, _threshold(familiarity, labels[rehearsal.outsider_rows], rate))
 
 
 def _fit_mix(scores: Scores, labels: Rows) -> list[float]:
@@ -92,20 +78,13 @@ def _fit_mix(scores: Scores, labels: Rows) -> list[float]:
     return (best.x / spread).tolist()
 
 
-def _signs(scores: Scores, mix: list[float], words: Rows, lengths: list[float]) -> Vector:
-    """(texts, 3) the best score, its lead over the next, and the log of the length."""
-    second, best = np.sort(_fuse(scores, mix), axis=1)[:, -2:].T
-    return np.column_stack([best, best - second, np.log(words.clip(lengths[0], lengths[1]))])
-
-
-def _fit_familiarity(familiar: Vector, strange: Vector) -> Vector:
-    if len(familiar) < 10:
-        return np.eye(strange.shape[1])[0]
-    signs = np.concatenate([familiar, strange])
-    spread = np.maximum(signs.std(axis=0), 1e-9)
-    model = LogisticRegression(class_weight="balanced")
-    model.fit((signs - signs.mean(axis=0)) / spread, np.arange(len(signs)) < len(familiar))
-    return model.coef_[0] / spread
+def _familiarity(scores: Scores, mix: list[float]) -> Vector:
+    """The best score, over the root of the others' spread, which takes out the text's length."""
+    fused = scores @ np.array(mix)
+    place = np.arange(len(fused)), np.nanargmax(fused, axis=1)
+    best = fused[place]
+    fused[place] = np.nan
+    return best / np.sqrt(np.nanstd(fused, axis=1) + 1e-3)
 
 
 def _threshold(familiarity: Vector, labels: Rows, rate: float) -> float:

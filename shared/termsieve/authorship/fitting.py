@@ -78,6 +78,6 @@ def extract(method: Method, texts: Sequence[str]) -> Features:
 def fit(method: Method, features: Features, labels: Rows, groups: Rows) -> Fitted:
     """Fit and calibrate. `labels` run from 0 with no gaps."""
     arrays, rehearsal = method.fit_and_rehearse(features.views, labels, groups)
-    calibration = calibrate(rehearsal, labels, features.words, method.settings.false_attribution)
+    calibration = calibrate(rehearsal, labels, method.settings.false_attribution)
     window = method.settings.window_words or int(np.clip(np.median(features.words), 100, 1_000))
     return Fitted(arrays, calibration, max(window, method.settings.min_words))

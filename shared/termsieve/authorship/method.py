@@ -21,7 +21,7 @@ Scores = NDArray[np.floating]
 
 OPEN_SET_AUTHORS = 5  # the fewest with which leaving authors out says anything about outsiders
 EVIDENCE = 6  # features that are named for one attribution
-_ENOUGH_TEXTS, _ENOUGH_AUTHORS = 1_000, 20
+_ENOUGH_TEXTS, _ENOUGH_AUTHORS = 1_000, 30  # in one round, and in all rounds
 
 
 @dataclass(frozen=True)
@@ -68,32 +68,32 @@ class Method(ABC):
     def fit_and_rehearse(
         self, views: Views, labels: Rows, groups: Rows
     ) -> tuple[Arrays, Rehearsal]:
-        """Fit, and fit again without some groups and without some authors."""
-        authors = labels.max() + 1
+        """Fit, and fit again in rounds, each without some groups and a fifth of the authors."""
+        authors, rng = labels.max() + 1, np.random.default_rng(self.seed)
+        parts = deal(labels, groups, [1] * max(5, min(20, len(labels) // 500)), self.seed)
+        rows, scores = [np.empty(0, np.int64)], [np.empty((0, authors, len(views)), np.float32)]
+        absences = fifths(labels, self.seed) if authors >= OPEN_SET_AUTHORS else [rows[0]] * 5
+        for part, absent in enumerate(absences):
+            if part * len(absent) >= _ENOUGH_AUTHORS:
+                break
+            out = np.isin(labels, absent)
+            train, held = hold_out(labels, out | (parts == part))
+            if len(np.unique(labels[train])) < min(authors - len(absent), OPEN_SET_AUTHORS - 1):
+                train, held = hold_out(labels, out)  # the part held all that some author wrote
+            present, dense = np.unique(labels[train], return_inverse=True)
+            test = np.concatenate([_sample(held, rng), _sample(np.flatnonzero(out), rng)])
+            if len(test):
+                rows.append(test)
+                scores.append(np.full((len(test), authors, len(views)), np.nan, np.float32))
+                fitted = self._fit_for_rehearsal(take(views, train), dense)
+                scores[-1][:, present] = self.score(fitted, take(views, test))
+        row, score = np.concatenate(rows), np.concatenate(scores)
+        known = np.isfinite(score[np.arange(len(row)), labels[row], 0])
+        rehearsal = Rehearsal(row[known], score[known], row[~known], score[~known])
+        return self.fit(views, labels), rehearsal
 
-        def rehearse(rounds: list[tuple[Rows, Rows]]) -> tuple[Rows, Scores]:
-            rows, scores = [np.empty(0, np.int64)], [np.empty((0, authors, len(views)), np.float32)]
-            for train, test in rounds:
-                present, dense = np.unique(labels[train], return_inverse=True)
-                if len(present) > 1 and len(test):
-                    fitted = self.fit(take(views, train), dense)
-                    rows.append(test)
-                    scores.append(np.full((len(test), authors, len(views)), np.nan, np.float32))
-                    scores[-1][:, present] = self.score(fitted, take(views, test))
-            return np.concatenate(rows), np.concatenate(scores)
-
-        rng = np.random.default_rng(self.seed)
-        parts = deal(labels, groups, [1] * 5, self.seed)
-        by_group, by_author = [], []
-        for part in range(5):
-            if np.isin(parts, range(part)).sum() < _ENOUGH_TEXTS:
-                train, test = hold_out(labels, parts == part)
-                by_group.append((train, _sample(test, rng)))
-        for part, absent in enumerate(fifths(labels, self.seed)):
-            if authors >= OPEN_SET_AUTHORS and part * len(absent) < _ENOUGH_AUTHORS:
-                out = np.isin(labels, absent)
-                by_author.append((np.flatnonzero(~out), _sample(np.flatnonzero(out), rng)))
-        return self.fit(views, labels), Rehearsal(*rehearse(by_group), *rehearse(by_author))
+    def _fit_for_rehearsal(self, views: Views, labels: Rows) -> Arrays:
+        return self.fit(views, labels)
 
 
 def take(views: Views, rows: Rows) -> Views:
@@ -114,4 +114,4 @@ def strongest(support: NDArray[np.number], most: int = EVIDENCE) -> Rows:
 
 
 def _sample(rows: Rows, rng: np.random.Generator) -> Rows:
-    return np.sort(rng.permutation(rows)[: 2 * _ENOUGH_TEXTS])
+    return np.sort(rng.permutation(rows)[:_ENOUGH_TEXTS])

@@ -45,7 +45,7 @@ def judge(method: Method, fitted: Fitted, features: Features) -> Judgement:
     scores = method.score(fitted.arrays, features.views)
     probabilities = fitted.calibration.probabilities(scores)
     short = features.words < method.settings.min_words
-    familiar = fitted.calibration.is_familiar(scores, features.words)
+    familiar = fitted.calibration.is_familiar(scores)
     return Judgement(
         probabilities,
         np.argsort(-probabilities, axis=1, kind="stable")[:, :CANDIDATES],

@@ -15,6 +15,7 @@ from termsieve.compiled import compiled
 
 _BITS = 22
 BUCKETS = 1 << _BITS
+_INDIC_FIRST, _INDIC_LAST = 0x0900, 0x0DFF
 
 
 class Stream(NamedTuple):
@@ -33,17 +34,24 @@ class Stream(NamedTuple):
 
 
 def views_of(tokens: Tokens, lexicon: Lexicon) -> dict[str, list[Stream]]:
-    """The three ways in which `auto` looks at a text, by the word that its evidence uses."""
+    """The four ways in which `auto` looks at a text, by the word that its evidence uses."""
     spans = tokens.begins, tokens.ends
     skeleton, endings = _skeletons(tokens, lexicon)
+    outline = _outline(tokens)
+    sizes = np.minimum(tokens.ends - tokens.begins, 12)
+    lengths = np.where(tokens.is_word, sizes, tokens.codes[tokens.begins])
     return {
-        "letters": [Stream(tokens.codes.astype(np.uint64), tokens.code_starts, 4)],
+        "letters": [
+            Stream(tokens.codes.astype(np.uint64), tokens.code_starts, 4),
+            _syllables(tokens),
+        ],
         "words": [Stream(tokens.keys, tokens.token_starts, 2, *spans)],
-        "pattern": [
+        "pattern of": [
             Stream(skeleton, tokens.token_starts, 3, *spans),
             Stream(endings, tokens.token_starts, 2, *spans),
-            _outline(tokens),
+            outline,
         ],
+        "shape of": [outline, Stream(lengths.astype(np.uint64), tokens.token_starts, 3, *spans)],
     }
 
 
@@ -86,6 +94,26 @@ def _skeletons(tokens: Tokens, lexicon: Lexicon) -> tuple[NDArray[np.uint64], ND
         ending = np.where(marked | (back < 3), ending << np.uint64(21) | tokens.folded[at], ending)
         marked |= tokens.kinds[at] == MARK
     return skeleton, np.where(shown | (first != SMALL), skeleton, ending)
+
+
+def _syllables(tokens: Tokens) -> Stream:
+    """Indic letters with their vowel signs, and what ends each word.
+
+    Four code points are only about two such letters, too few for a suffix.
+    """
+    indic = (tokens.codes >= _INDIC_FIRST) & (tokens.codes <= _INDIC_LAST)
+    follows = np.concatenate([[False], indic])
+    follows[tokens.code_starts] = False
+    begins = np.flatnonzero((indic | follows[:-1]) & (tokens.kinds != MARK))
+    stops = tokens.code_starts[np.searchsorted(tokens.code_starts, begins, "right")]
+    after = np.minimum(begins + 1, stops - 1)
+    signed = tokens.kinds[after] == MARK
+    symbols = tokens.codes[begins] | (tokens.codes[after] * signed).astype(np.uint64) << np.uint64(
+        21
+    )
+    return Stream(
+        symbols, np.searchsorted(begins, tokens.code_starts), 4, begins, begins + 1 + signed
+    )
 
 
 def _outline(tokens: Tokens) -> Stream:

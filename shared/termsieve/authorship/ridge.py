@@ -14,9 +14,7 @@ from termsieve.compiled import compiled
 
 Floats = NDArray[np.float32]
 
-_PENALTY = 0.05
-_SWEEPS = 5
-_DENSE_SHARE = 0.04  # a column in more of the rows is quicker in BLAS than pair by pair
+_DENSE_SHARE = 0.08  # a column in more of the rows is quicker in BLAS than pair by pair
 _DENSE_COLUMNS = 2_048
 
 
@@ -32,13 +30,14 @@ class Weighted(NamedTuple):
 class Exact:
     """The inverse of the penalised Gram matrix, from which any rows can be taken back out."""
 
-    def __init__(self, matrix: Weighted, targets: Floats) -> None:
+    def __init__(self, matrix: Weighted, targets: Floats, penalty: float) -> None:
         gram = _gram(matrix)
         # Rows have unit length, counting the columns that were too rare to keep.
-        np.fill_diagonal(gram, 1 + _PENALTY)
+        np.fill_diagonal(gram, 1 + penalty)
         factor = lapack.spotrf(gram, lower=True, overwrite_a=True)[0]
         lower = lapack.spotri(factor, lower=True, overwrite_c=True)[0]
-        self._inverse = lower + np.tril(lower, -1).T
+        self._inverse = lower + lower.T  # the upper triangle was left at zero
+        np.fill_diagonal(self._inverse, lower.diagonal())
         self._targets = targets
         self._matrix = matrix
         self._dual = self._inverse @ targets
@@ -56,11 +55,11 @@ class Exact:
         return self._targets - errors
 
 
-def descend(matrix: Weighted, targets: Floats, seed: int) -> Floats:
+def descend(matrix: Weighted, targets: Floats, penalty: float, sweeps: int, seed: int) -> Floats:
     """(columns, targets) the solution by coordinate descent, in time linear in the rows."""
     rng = np.random.default_rng(seed)
-    order = np.concatenate([rng.permutation(len(targets)) for _ in range(_SWEEPS)])
-    return _descend(matrix, targets, order)
+    order = np.concatenate([rng.permutation(len(targets)) for _ in range(sweeps)])
+    return _descend(matrix, targets, penalty, order)
 
 
 def _gram(matrix: Weighted) -> Floats:
@@ -122,9 +121,10 @@ def _fill(
 
 @compiled
 def _add_row(matrix: Weighted, row: int, step: Floats, coefficients: Floats) -> None:
+    step = step * matrix.scales[row]
     for at in range(matrix.indptr[row], matrix.indptr[row + 1]):
         column = np.uint32(matrix.indices[at])
-        value = matrix.weights[column] * matrix.scales[row]
+        value = matrix.weights[column]
         for target in range(len(step)):
             coefficients[column, target] += value * step[target]
 
@@ -138,14 +138,22 @@ def _spread(matrix: Weighted, dual: Floats) -> Floats:
 
 
 @compiled
-def predict_row(matrix: Weighted, row: int, coefficients: NDArray[np.number]) -> Floats:
+def _predict_row(matrix: Weighted, row: int, coefficients: NDArray[np.number]) -> Floats:
     """(targets,) one row times `coefficients`."""
     total = np.zeros(coefficients.shape[1], np.float32)
-    for at in range(matrix.indptr[row], matrix.indptr[row + 1]):
-        column = np.uint32(matrix.indices[at])
-        value = matrix.weights[column]
+    columns = matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].view(np.uint32)
+    whole = len(columns) // 4 * 4
+    # Four at a time: their loads overlap, and the total is written a quarter as often.
+    for at in range(0, whole, 4):
+        a, b, c, d = columns[at], columns[at + 1], columns[at + 2], columns[at + 3]
+        wa, wb, wc, wd = matrix.weights[a], matrix.weights[b], matrix.weights[c], matrix.weights[d]
         for target in range(len(total)):
-            total[target] += value * np.float32(coefficients[column, target])
+            total[target] += (wa * coefficients[a, target] + wb * coefficients[b, target]) + (
+                wc * coefficients[c, target] + wd * coefficients[d, target]
+            )
+    for column in columns[whole:]:
+        for target in range(len(total)):
+            total[target] += matrix.weights[column] * coefficients[column, target]
     return total * matrix.scales[row]
 
 
@@ -154,12 +162,12 @@ def predict(matrix: Weighted, coefficients: NDArray[np.number]) -> Floats:
     """(rows, targets) `matrix` times `coefficients`."""
     predicted = np.empty((len(matrix.scales), coefficients.shape[1]), np.float32)
     for row in range(len(predicted)):
-        predicted[row] = predict_row(matrix, row, coefficients)
+        predicted[row] = _predict_row(matrix, row, coefficients)
     return predicted
 
 
 @compiled
-def _descend(matrix: Weighted, targets: Floats, order: Rows) -> Floats:
+def _descend(matrix: Weighted, targets: Floats, penalty: float, order: Rows) -> Floats:
     coefficients = np.zeros((len(matrix.weights), targets.shape[1]), np.float32)
     dual = np.zeros_like(targets)
     for row in order:
@@ -167,9 +175,9 @@ def _descend(matrix: Weighted, targets: Floats, order: Rows) -> Floats:
         for column in matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]:
             kept += matrix.weights[column] ** 2
         # The columns that were too rare to keep are this row's own: they act as more penalty.
-        penalty = np.float32(1 + _PENALTY - kept * matrix.scales[row] ** 2)
-        error = targets[row] - predict_row(matrix, row, coefficients) - penalty * dual[row]
-        step = error / np.float32(1 + _PENALTY)
+        own = np.float32(1 + penalty - kept * matrix.scales[row] ** 2)
+        error = targets[row] - _predict_row(matrix, row, coefficients) - own * dual[row]
+        step = error / np.float32(1 + penalty)
         dual[row] += step
         _add_row(matrix, row, step, coefficients)
     return coefficients
