@@ -22,6 +22,12 @@ def summarise(result: dict[str, Any], questioned: pl.DataFrame) -> list[str]:
     ]
 
 
+def beats_chance(held: dict[str, Any]) -> bool:
+    """Whether the held-out accuracy is more than two standard errors above chance."""
+    error = (held["chance"] * (1 - held["chance"]) / held["texts"]) ** 0.5
+    return held["accuracy"] > held["chance"] + 2 * error
+
+
 def _answers(questioned: pl.DataFrame) -> list[str]:
     if questioned.height <= _NAMED:
         return [_answer(**row) for row in questioned.iter_rows(named=True)]
@@ -58,8 +64,7 @@ def _accuracy(result: dict[str, Any]) -> list[str]:
         f"{held['accuracy']:.1%} of {held['texts']:,} held-out texts{five}. "
         f"Always naming one author would score {held['chance']:.1%}."
     ]
-    error = (held["chance"] * (1 - held["chance"]) / held["texts"]) ** 0.5
-    if held["accuracy"] <= held["chance"] + 2 * error:
+    if not beats_chance(held):
         sentences.append("That is no better than chance can give, so do not rely on any name.")
     others = [row for row in result["methods"] if row["method"] != result["method"]]
     scores = ", ".join(f"{row['method']} {row['accuracy']:.1%}" for row in others)

@@ -8,6 +8,7 @@ from termsieve.compute.base import Compute
 from termsieve.compute.journal import Journal
 from termsieve.corpus.export import csv_bytes
 from termsieve.progress import Progress
+from termsieve.report.page import REPORT, render
 from termsieve.runs.folder import FORMAT, RESULT, json_bytes, model_files, replacing
 from termsieve.runs.kinds import KINDS
 from termsieve.settings import RunSettings
@@ -38,7 +39,8 @@ async def execute(
     if stop_at := (outputs.result.get("stopped") or {}).get("stop_at"):
         recorded |= {"stop_at": stop_at, "time_limit": None}
     result = {"format": FORMAT, "kind": kind, **outputs.result}
-    result |= {"settings": recorded, "versions": versions(), "files": sorted(files)}
+    result |= {"settings": recorded, "versions": versions(), "files": sorted([*files, REPORT])}
+    files[REPORT] = render(kind, result, outputs.tables).encode()
     files[RESULT] = json_bytes(result)
     with replacing(out) as draft:
         for name, content in files.items():

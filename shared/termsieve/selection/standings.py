@@ -13,7 +13,7 @@ from termsieve.outputs import Outputs
 from termsieve.selection.summary import stopped_early
 from termsieve.selection.uncertainty import corrected_p_value
 
-_LEVEL = 0.05
+LEVEL = 0.05
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def _summarise(result: dict[str, Any]) -> list[str]:
         f"{'s' * (result['repeats'] != 1)}."
     ]
     for pair in result["pairs"][: len(arms) - 1]:
-        verdict = "more than noise" if pair["p_value"] < _LEVEL else "within the noise"
+        verdict = "more than noise" if pair["p_value"] < LEVEL else "within the noise"
         lines.append(
             f"Its lead over {pair['against']!r} is {pair['difference']:.3f}, which is {verdict} "
             f"(p = {pair['p_value']:.2g})."

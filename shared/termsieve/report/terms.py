@@ -1,0 +1,118 @@
+"""The figures of a selection's terms and stop words."""
+
+from typing import Any
+
+import polars as pl
+import regex
+
+from termsieve.report.outline import Figure, Result, Tables, counted
+from termsieve.report.tables import LISTED, Cell, Column, Table, Words, bars, names, numbers
+
+_SHOWN = 15
+_FORMS = 4  # other words named under a term
+_STOP_WORDS = 60
+_STEPS = {
+    "words": "Distinct words",
+    "stop words": "Stop list applied",
+    "synonyms": "Synonyms merged",
+    "stems": "Stems merged",
+    "frequency": "Rare ones dropped",
+}
+
+
+def class_tones(classes: pl.Series, positive: str | None) -> list[str]:
+    """The positive class stands out. Of many classes, none does."""
+    return ["accent" if positive in (None, name) else "plain" for name in classes]
+
+
+def term_figure(result: Result, terms: pl.DataFrame) -> Figure:
+    """The selected terms, the most important first."""
+    top, several = terms.head(LISTED), terms["field"].n_unique() > 1
+    rows, tones = top.to_dicts(), class_tones(top["direction"], result["positive"])
+    notes = [_note(row, several, row["term"] in result["giveaways"]) for row in rows]
+    flags = ["warn" if term in result["giveaways"] else "" for term in top["term"]]
+    caption = "The most important first. Weight is how far a term moves the model's score."
+    columns = [
+        names("Term", top["term"], notes, flags),
+        names("Points to", top["direction"], tones=tones),
+        bars("Weight", top["weight"], ".2f", tones=tones),
+        numbers("Rows", top["rows"]),
+    ]
+    if result["held_out"]:
+        columns.append(numbers("Stability", top["stability"], ".0%"))
+        caption += (
+            f" Stability is the share of {result['held_out']['folds']} other searches, each on "
+            "part of the rows, that chose it too."
+        )
+    columns.append(Column("Example", "prose", [_example(row) for row in rows]))
+    table = Table(columns, _SHOWN, terms.height)
+    return Figure(counted(terms.height, "selected term"), caption, ["terms.csv"], table, wide=True)
+
+
+def class_figures(result: Result, terms: pl.DataFrame) -> list[Figure]:
+    """With many classes, each one's leading terms."""
+    if result["positive"] is not None:
+        return []
+    leading = terms.group_by("direction").agg(pl.col("term").unique(maintain_order=True).head(10))
+    found, classes = dict(leading.iter_rows()), list(result["classes"])[:LISTED]
+    columns = [
+        names("Class", classes),
+        numbers("Rows", [result["classes"][name] for name in classes]),
+        Column("Leading terms", "prose", [Cell(", ".join(found.get(n, "–"))) for n in classes]),
+    ]
+    table = Table(columns, 20, len(result["classes"]))
+    caption = "The most important terms that point to each class."
+    return [Figure("Terms by class", caption, ["terms.csv"], table, wide=True)]
+
+
+def stop_word_figures(tables: Tables) -> list[Figure]:
+    """The generic stop words that the model uses, and those that it does without."""
+    if (words := tables["stop_words"]).is_empty():
+        return []
+    kept, dropped = words.filter("kept")["word"], words.filter(~pl.col("kept"))["word"]
+    return [
+        Figure(
+            f"{counted(len(kept), 'stop word')} kept",
+            "A generic stop list would remove these, but the model uses them. Commonest first.",
+            ["stop_words.csv"],
+            Words(kept.head(_STOP_WORDS).to_list(), len(kept[_STOP_WORDS:]), "accent"),
+        ),
+        Figure(
+            f"{counted(len(dropped), 'stop word')} dropped",
+            "The model does without these. They are the stop list for texts like yours.",
+            ["stop_words.csv", "stop_list.txt"],
+            Words(dropped.head(_STOP_WORDS).to_list(), len(dropped[_STOP_WORDS:])),
+        ),
+    ]
+
+
+def step_figure(tables: Tables) -> Figure:
+    """The terms left after each step, over all the text columns."""
+    steps = tables["steps"].group_by("step", maintain_order=True).agg(pl.col("terms").sum())
+    tones = ["plain"] * steps.height + ["accent"]
+    columns = [
+        names("Step", [*steps["step"].replace(_STEPS), "Selected"]),
+        bars("Terms left", [*steps["terms"], tables["terms"].height], tones=tones),
+    ]
+    caption = "A word counts once for each text column that has it."
+    return Figure("Terms left after each step", caption, ["steps.csv", "terms.csv"], Table(columns))
+
+
+def _note(term: dict[str, Any], several_fields: bool, giveaway: bool) -> str:
+    others = [word for word in term["words"] if word != term["term"]]
+    more = f" and {len(others) - _FORMS:,} more" if len(others) > _FORMS else ""
+    parts = {
+        "may give the label away": giveaway,
+        f"also {', '.join(others[:_FORMS])}{more}": others,
+        f"in {term['field']}": several_fields,
+        term["partition"]: term["partition"] != "keyword",
+    }
+    return " · ".join(part for part, applies in parts.items() if applies)
+
+
+def _example(term: dict[str, Any]) -> Cell:
+    """The example, with the first of the term's words marked."""
+    for run in regex.finditer(r"[\p{L}\p{M}\d]+", term["example"]):
+        if run[0].lower() in term["words"]:
+            return Cell(term["example"], marked=run.span())
+    return Cell(term["example"])
