@@ -29,7 +29,6 @@ EXACT_TEXTS = 3_000  # above this, the exact solution's cubic cost passes that o
 _CELLS = 8_000_000  # n-grams times authors in one view, at a byte each in a saved model
 _FEWEST_NGRAMS = 30_000
 _PENALTIES = (0.05, 0.05, 0.05, 0.5)  # by view; the last has few n-grams, so it overfits sooner
-_SWEEPS = 3
 _DOUBT = 2  # texts' worth of belief that an author scores like the rest
 _PARTS = ("buckets", "rarity", "steps", "coefficients", "unseen")
 
@@ -40,14 +39,14 @@ class Auto(Method):
     def extract(self, tokens: Tokens) -> Views:
         return [presence(streams) for streams in views_of(tokens, self.lexicon).values()]
 
-    def fit(self, views: Views, labels: Rows, sweeps: int = _SWEEPS) -> Arrays:
+    def fit(self, views: Views, labels: Rows) -> Arrays:
         shape = labels.max() + 1, len(views)
         arrays: Arrays = {
             "offsets": np.zeros(shape, np.float32),
             "gains": np.ones(shape, np.float32),
         }
         for at, view in enumerate(views):
-            arrays |= self._fit_view(at, view, labels, sweeps)[0]
+            arrays |= self._fit_view(at, view, labels)[0]
         return arrays
 
     def fit_and_rehearse(
@@ -63,9 +62,6 @@ class Auto(Method):
         known, outsiders = (raw.known - offsets) * gains, (raw.outsiders - offsets) * gains
         levelled = replace(raw, known=known, outsiders=outsiders)
         return arrays | {"offsets": offsets, "gains": gains}, levelled
-
-    def _fit_for_rehearsal(self, views: Views, labels: Rows) -> Arrays:
-        return self.fit(views, labels, _SWEEPS - 1)
 
     def _in_closed_form(self, views: Views, labels: Rows, groups: Rows) -> tuple[Arrays, Rehearsal]:
         arrays: Arrays = {}
@@ -108,7 +104,7 @@ class Auto(Method):
         return [list(islice(_distinct_evidence(tokens, sorted(one)), EVIDENCE)) for one in found]
 
     def _fit_view(
-        self, at: int, view: sparse.csr_array, labels: Rows, sweeps: int = _SWEEPS
+        self, at: int, view: sparse.csr_array, labels: Rows
     ) -> tuple[Arrays, ridge.Exact | None]:
         sizes = np.bincount(labels)
         # Without the scaling, an author with more texts would also win more of the close calls.
@@ -121,7 +117,7 @@ class Auto(Method):
         solution = (
             exact.coefficients()
             if exact
-            else ridge.descend(matrix, targets, _PENALTIES[at], sweeps, self.seed)
+            else ridge.descend(matrix, targets, _PENALTIES[at], self.seed)
         )
         coefficients, steps = _quantise(solution)
         # A new text counts itself among those with an n-gram, as each training text did.

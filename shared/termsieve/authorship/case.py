@@ -60,14 +60,12 @@ def build_case(table: pl.DataFrame, settings: AuthorSettings) -> Case:
     group = _group_column(table, settings, author, notices)
     id_column = find_column(table, settings.id)[0] if settings.id else likely_id(table)
     ids = text_of(table, id_column) if id_column else pl.int_range(1, table.height + 1, eager=True)
-    names = _names(table, author, settings, notices)
-    texts = [kept_text(text) for text in text_of(table, field)]
-    rows = pl.DataFrame({"id": ids.cast(pl.String), "author": names}).with_columns(
-        group=text_of(table, group) if group else pl.lit(None, pl.String),
-        words=count_words(texts),
-        text=pl.Series(texts, dtype=pl.String),
-    )
-    rows = rows.insert_column(3, _uses(rows, settings, notices))
+    rows = pl.DataFrame(
+        {"id": ids.cast(pl.String), "author": _names(table, author, settings, notices)}
+    ).with_columns(group=text_of(table, group) if group else pl.lit(None, pl.String))
+    rows = rows.with_columns(use=_first_uses(rows["author"], settings, notices))
+    rows = _with_texts(rows, text_of(table, field), settings)
+    notices += _left_out(rows, settings)
     known = rows.filter(pl.col("use") == KNOWN)
     authors = known["author"].unique().sort()
     check_authors(authors.to_list(), " ".join(notices))
@@ -78,6 +76,13 @@ def build_case(table: pl.DataFrame, settings: AuthorSettings) -> Case:
     for part in rows.iter_slices(1_000):
         content.update(part.write_ndjson().encode())
     return Case(rows, field, tuple(authors), labels, groups, tuple(notices), content.hexdigest())
+
+
+def check_size(texts: int, characters: int) -> None:
+    """Refuse more text than fits in memory."""
+    remedy = "Keep fewer with --suspects or --min-texts, or use a sample."
+    limits.check_limit("texts", texts, limits.AUTHOR_TEXTS, remedy)
+    limits.check_limit("characters", characters, limits.AUTHOR_CHARACTERS, remedy)
 
 
 def check_authors(authors: list[str], causes: str) -> None:
@@ -134,11 +139,11 @@ def _names(
         raise InputError(f"Rows have several authors in {listed([column])}. One is needed.")
     given = given.str.extract(_ADDRESS).fill_null(given)
     spelled = tally(given)
-    for name, spellings in spelled.select("name", "spellings").iter_rows():
-        if len(spellings) > 1:
-            notices.append(f"{listed(spellings)} count as one author, {listed([name])}.")
-            if len(notices) > 10:
-                break
+    merged = spelled.filter(pl.col("spellings").list.len() > 1)
+    for name, spellings in merged.head(10).select("name", "spellings").iter_rows():
+        notices.append(f"{listed(spellings)} count as one author, {listed([name])}.")
+    if merged.height > 10:
+        notices.append(f"Other authors with several spellings: {merged.height - 10:,}.")
     names = dict(spelled.select("key", "name").iter_rows()) | _aliases(settings)
     for value, key in zip(settings.questioned, _keys(settings.questioned), strict=True):
         if key not in names and key is not None:
@@ -160,40 +165,61 @@ def _aliases(settings: AuthorSettings) -> dict[str, str]:
     return names
 
 
-def _uses(rows: pl.DataFrame, settings: AuthorSettings, notices: list[str]) -> pl.Series:
-    author = pl.col("author")
+def _first_uses(names: pl.Series, settings: AuthorSettings, notices: list[str]) -> pl.Series:
+    """Each row's use, as far as its author tells."""
     suspected = pl.lit(True)
-    lines = [line for line in map(str.strip, settings.suspects) if line and line[0] != "#"]
-    if lines:
-        aliases = _aliases(settings)
+    if lines := [line for line in map(str.strip, settings.suspects) if line and line[0] != "#"]:
+        aliases, present = _aliases(settings), _keys(names)
         wanted = _keys([aliases.get(key, key) for key in _keys(lines)])
-        present = _keys(rows["author"])
         if missing := pl.Series(lines).filter(~wanted.is_in(present.implode())).to_list():
             notices.append(f"Suspects with no text: {listed(missing, 20)}.")
         suspected = pl.lit(present.is_in(wanted.implode()))
-    usable = pl.col("words") >= settings.min_words
-    uses = rows.select(
-        use=pl.when(author.is_null())
+    use = (
+        pl.when(pl.col("author").is_null())
         .then(pl.lit(QUESTIONED))
         .when(~suspected)
         .then(pl.lit(_UNSUSPECTED))
-        .when(~usable)
-        .then(pl.lit(_SHORT))
-        .when(usable.sum().over(author) < settings.min_texts)
-        .then(pl.lit(_RARE))
         .otherwise(pl.lit(KNOWN))
-    ).to_series()
-    for use, what in (
-        (_UNSUSPECTED, "by authors who are not suspects"),
-        (_SHORT, f"with fewer than {settings.min_words} words of their own (--min-words)"),
-        (_RARE, f"by authors with fewer than {settings.min_texts} (--min-texts)"),
-    ):
-        if count := int((uses == use).sum()):
-            notices.append(f"Texts {what}, left out: {count:,}.")
-    lost = set(rows["author"].filter(uses == _SHORT)) - set(rows["author"].filter(uses != _SHORT))
-    if lost:
-        notices.append(f"No candidates, as all their texts are too short: {listed(sorted(lost))}.")
-    return uses
+    )
+    return names.to_frame("author").with_columns(use=use).select(_unless_rare(settings)).to_series()
+
+
+def _unless_rare(settings: AuthorSettings) -> pl.Expr:
+    known = pl.col("use") == KNOWN
+    rare = known & (known.sum().over("author") < settings.min_texts)
+    return pl.when(rare).then(pl.lit(_RARE)).otherwise("use").alias("use")
+
+
+def _with_texts(rows: pl.DataFrame, given: pl.Series, settings: AuthorSettings) -> pl.DataFrame:
+    """Add `words` and the kept `text`. Both stay empty where the author was already left out."""
+    wanted = rows["use"].is_in([KNOWN, QUESTIONED])
+    given = given.filter(wanted)
+    check_size(len(given), int(given.str.len_chars().cast(pl.Int64).sum()))
+    texts = [kept_text(text) for text in given]
+    kept = pl.DataFrame({"words": count_words(texts), "text": pl.Series(texts, dtype=pl.String)})
+    places = pl.select(pl.when(wanted).then(wanted.cast(pl.Int64).cum_sum() - 1)).to_series()
+    short = (pl.col("use") == KNOWN) & (pl.col("words") < settings.min_words)
+    return (
+        rows.hstack(kept.select(pl.all().gather(places)))
+        .with_columns(use=pl.when(short).then(pl.lit(_SHORT)).otherwise("use"))
+        .with_columns(_unless_rare(settings))
+    )
+
+
+def _left_out(rows: pl.DataFrame, settings: AuthorSettings) -> list[str]:
+    notices = [
+        f"Texts {what}, left out: {count:,}."
+        for use, what in (
+            (_UNSUSPECTED, "by authors who are not suspects"),
+            (_SHORT, f"with fewer than {settings.min_words} words of their own (--min-words)"),
+            (_RARE, f"by authors with fewer than {settings.min_texts} (--min-texts)"),
+        )
+        if (count := (rows["use"] == use).sum())
+    ]
+    lost = rows.filter((pl.col("use") == _SHORT).all().over("author"))["author"].unique().sort()
+    if len(lost):
+        notices.append(f"No candidates, as all their texts are too short: {listed(lost)}.")
+    return notices
 
 
 def _unscored(authors: pl.Series, labels: Rows, groups: Rows) -> list[str]:

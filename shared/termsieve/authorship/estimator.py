@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from termsieve.authorship.case import check_authors
+from termsieve.authorship.case import check_authors, check_size
 from termsieve.authorship.fitting import extract, fit, kept_text, method_of
 from termsieve.authorship.model import TOO_SHORT, AuthorModel
 from termsieve.authorship.settings import MethodName, MethodSettings
@@ -65,7 +65,9 @@ class AuthorAttributor(ClassifierMixin, BaseEstimator):
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
         method = method_of(MethodSettings.parse(values), RunSettings.parse({"seed": seed}).seed)
-        texts = _kept(X)
+        given = _texts(X)
+        check_size(len(given), sum(map(len, given)))
+        texts = _kept(given)
         authors = _column(y, "y", len(texts))
         if any(map(_is_missing, authors)):
             raise InputError("y has a missing author. Leave questioned texts out of fit.")
@@ -124,13 +126,17 @@ def _is_missing(value: Any) -> bool:
 
 
 def _kept(texts: Iterable[str]) -> list[str]:
+    return list(map(kept_text, _texts(texts)))
+
+
+def _texts(texts: Iterable[str]) -> list[str]:
     if isinstance(texts, str | bytes) or len(getattr(texts, "shape", ())) > 1:
         raise InputError("X must be a list or a single column of texts.")
     given = ["" if _is_missing(text) else text for text in texts]
     for text in given:
         if not isinstance(text, str):
             raise InputError(f"X must hold texts, and it holds a {type(text).__name__}.")
-    return list(map(kept_text, given))
+    return given
 
 
 def _column(values: ArrayLike, name: str, length: int) -> NDArray[Any]:

@@ -85,15 +85,12 @@ class Method(ABC):
             if len(test):
                 rows.append(test)
                 scores.append(np.full((len(test), authors, len(views)), np.nan, np.float32))
-                fitted = self._fit_for_rehearsal(take(views, train), dense)
+                fitted = self.fit(take(views, train), dense)
                 scores[-1][:, present] = self.score(fitted, take(views, test))
         row, score = np.concatenate(rows), np.concatenate(scores)
         known = np.isfinite(score[np.arange(len(row)), labels[row], 0])
         rehearsal = Rehearsal(row[known], score[known], row[~known], score[~known])
         return self.fit(views, labels), rehearsal
-
-    def _fit_for_rehearsal(self, views: Views, labels: Rows) -> Arrays:
-        return self.fit(views, labels)
 
 
 def take(views: Views, rows: Rows) -> Views:

@@ -14,6 +14,7 @@ from termsieve.compiled import compiled
 
 Floats = NDArray[np.float32]
 
+_STRIDES = (1.0, 0.5)  # a sweep each; the short second one averages out the order of the rows
 _DENSE_SHARE = 0.08  # a column in more of the rows is quicker in BLAS than pair by pair
 _DENSE_COLUMNS = 2_048
 
@@ -55,11 +56,11 @@ class Exact:
         return self._targets - errors
 
 
-def descend(matrix: Weighted, targets: Floats, penalty: float, sweeps: int, seed: int) -> Floats:
+def descend(matrix: Weighted, targets: Floats, penalty: float, seed: int) -> Floats:
     """(columns, targets) the solution by coordinate descent, in time linear in the rows."""
     rng = np.random.default_rng(seed)
-    order = np.concatenate([rng.permutation(len(targets)) for _ in range(sweeps)])
-    return _descend(matrix, targets, penalty, order)
+    order = np.concatenate([rng.permutation(len(targets)) for _ in _STRIDES])
+    return _descend(matrix, targets, penalty, order, np.repeat(_STRIDES, len(targets)))
 
 
 def _gram(matrix: Weighted) -> Floats:
@@ -167,17 +168,19 @@ def predict(matrix: Weighted, coefficients: NDArray[np.number]) -> Floats:
 
 
 @compiled
-def _descend(matrix: Weighted, targets: Floats, penalty: float, order: Rows) -> Floats:
+def _descend(
+    matrix: Weighted, targets: Floats, penalty: float, order: Rows, strides: NDArray[np.float64]
+) -> Floats:
     coefficients = np.zeros((len(matrix.weights), targets.shape[1]), np.float32)
     dual = np.zeros_like(targets)
-    for row in order:
+    for at, row in enumerate(order):
         kept = np.float32(0)
         for column in matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]:
             kept += matrix.weights[column] ** 2
         # The columns that were too rare to keep are this row's own: they act as more penalty.
         own = np.float32(1 + penalty - kept * matrix.scales[row] ** 2)
         error = targets[row] - _predict_row(matrix, row, coefficients) - own * dual[row]
-        step = error / np.float32(1 + penalty)
+        step = error * np.float32(strides[at] / (1 + penalty))
         dual[row] += step
         _add_row(matrix, row, step, coefficients)
     return coefficients

@@ -78,7 +78,9 @@ def _outsiders(result: dict[str, Any]) -> str:
             "it cannot tell that a text is by someone else."
         )
     figures = result["open_set"]
-    if figures is None or not figures["attributed"]:
+    if figures is None:
+        return "How often it wrongly answers 'none of these' could not be measured either."
+    if not figures["attributed"]:
         return "No held-out text was attributed, so expect the answer 'none of these'."
     sentence = (
         f"It attributed {figures['attributed']:.1%} of the known authors' held-out texts, "

@@ -81,3 +81,16 @@ def test_what_cannot_work_is_refused(settings, cause):
 def test_too_many_authors_are_refused_with_the_remedy():
     with pytest.raises(LimitError, match="--min-texts"):
         case_of([f"sender-{number}" for number in range(limits.AUTHORS + 1)])
+
+
+def test_the_limit_on_text_counts_only_the_authors_who_are_kept(monkeypatch):
+    monkeypatch.setattr(limits, "AUTHOR_CHARACTERS", 1_000)
+    with pytest.raises(LimitError, match="characters"):
+        case_of(list("abcdefgh"))
+    case = case_of(list("abcdefgh"), suspects=["b", "h"])
+    assert case.rows["text"].to_list() == [None, write(0, 1), *[None] * 5, write(0, 7)]
+
+
+def test_suspects_who_wrote_nothing_are_refused_by_name():
+    with pytest.raises(InputError, match="Suspects with no text: 'z'"):
+        case_of(["a", "b"], suspects=["z"])
