@@ -11,8 +11,6 @@ from typing import Any
 
 from filelock import FileLock
 from redis.exceptions import RedisError
-from termsieve.runs.execute import execute
-from termsieve.runs.folder import load_model
 
 from termsieve.cluster import keys
 from termsieve.cluster.compute import ClusterCompute
@@ -20,6 +18,8 @@ from termsieve.cluster.connections import connect
 from termsieve.cluster.settings import ServiceSettings
 from termsieve.errors import Cancelled, TermsieveError
 from termsieve.progress import Progress
+from termsieve.runs.execute import execute
+from termsieve.runs.folder import load_model
 from termsieve.runs.kinds import KINDS
 from termsieve_coordinator.records import Job, JobFolder
 

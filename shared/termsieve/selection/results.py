@@ -9,6 +9,7 @@ from termsieve.corpus.columns import listed
 from termsieve.corpus.corpus import Corpus
 from termsieve.fitness.objectives import measures
 from termsieve.outputs import Outputs
+from termsieve.selection.giveaways import find_giveaways
 from termsieve.selection.heldout import Fold
 from termsieve.selection.loading import data_hash
 from termsieve.selection.model import TermModel
@@ -17,7 +18,7 @@ from termsieve.selection.scores import HeldOut, flat
 from termsieve.selection.searching import Session
 from termsieve.selection.settings import SelectSettings
 from termsieve.selection.summary import summarise
-from termsieve.selection.terms import giveaways, stop_word_table, term_table
+from termsieve.selection.terms import stop_word_table, term_table
 from termsieve.text.vocabulary import barred
 
 _REVIEW_SHARES = (0.01, 0.05, 0.1, 0.2)
@@ -58,7 +59,7 @@ def describe_selection(
         "review": [],
         "threshold": model.linear.threshold,
         "candidates": len(fit.vocabulary.value),
-        "giveaways": giveaways(terms, corpus.classes),
+        "giveaways": find_giveaways(corpus, terms, settings.ignore),
     }
     if folds:
         held_out = HeldOut(corpus, folds, settings.seed)

@@ -174,13 +174,13 @@ class TermSelector(SelectorMixin, BaseEstimator):
 
     def _columns(self, parameter: str) -> NDArray[np.bool_]:
         given, chosen = getattr(self, parameter), np.zeros(self.n_features_in_, bool)
-        wanted = np.atleast_1d([] if given is None else given)
-        if wanted.dtype == bool and wanted.shape == chosen.shape:
-            return wanted
+        wanted = np.atleast_1d(np.array([] if given is None else given, object))
+        if len(wanted) == len(chosen) and np.array(wanted.tolist()).dtype == bool:
+            return wanted.astype(bool)
         names = {name: at for at, name in enumerate(getattr(self, "feature_names_in_", []))}
         for column in wanted.tolist():
             at = names.get(column, column)
-            if type(at) is not int or not 0 <= at < len(chosen):
+            if not isinstance(at, int | np.integer) or not 0 <= at < len(chosen):
                 raise InputError(f"{parameter} has {column!r}, which is not a column of X.")
             chosen[at] = True
         return chosen

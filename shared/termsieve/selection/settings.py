@@ -158,5 +158,5 @@ def _read_arm(arm: Any, shared: dict[str, Any]) -> Any:
     for part in arm.split(","):
         key, _, value = part.rpartition("=")
         key, value = key.strip().replace("-", "_") or "strategy", value.strip()
-        own[key] = value.split() if key in ("include", "exclude", "start") else value
+        own[key] = value.split() if key in ("include", "exclude", "ignore", "start") else value
     return {"name": arm, "method": shared | own}

@@ -79,11 +79,12 @@ def _rivals(result: dict[str, Any]) -> list[str]:
     return [f"That is above the best baseline: {rival}. The gap is {margin}."]
 
 
-def _giveaways(terms: list[str]) -> list[str]:
-    if not terms:
+def _giveaways(found: list[dict[str, str]]) -> list[str]:
+    if not found:
         return []
-    flags = " ".join(f"--exclude {shlex.quote(term)}" for term in terms[:5])
+    flags = " ".join(f"--{each['setting']} {shlex.quote(each['text'])}" for each in found[:5])
     return [
-        f"{listed(terms)} may give the label away, as a tag added after triage would. "
-        f"If new texts will not have it, the score is too high: run again with {flags}."
+        f"{listed(each['text'] for each in found)} may give the label away, as a tag added after "
+        f"triage would. If new texts will not have it, the score is too high. "
+        f"Run again with: {flags}"
     ]

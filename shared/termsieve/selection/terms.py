@@ -9,7 +9,6 @@ from termsieve.corpus.corpus import Corpus
 from termsieve.selection.heldout import Fold
 from termsieve.selection.procedure import Fit
 from termsieve.text.counts import SHAPE, STOP_WORD, WordCounts
-from termsieve.text.lexicon import as_words
 from termsieve.text.shapes import pattern_of
 from termsieve.text.vocabulary import Vocabulary
 
@@ -37,16 +36,6 @@ def term_table(corpus: Corpus, fit: Fit, folds: list[Fold]) -> pl.DataFrame:
     examples = _examples(corpus, fit.counts.value, selected.take(top), direction[top])
     examples += [""] * (len(order) - len(top))
     return table.drop("stems").with_columns(example=pl.Series(examples))
-
-
-def giveaways(terms: pl.DataFrame, classes: tuple[str, ...]) -> list[str]:
-    """Terms that look like a copy of the label: nearly a perfect rule, or the class's own name."""
-    precision, coverage = pl.col("precision"), pl.col("coverage")
-    own_name = pl.col("words").list.contains(as_words(terms["direction"].to_list()))
-    telling = (precision >= 0.9) & (coverage >= 0.8) | own_name & (coverage >= 0.3)
-    rare = pl.col("direction") == classes[1] if len(classes) == 2 else pl.lit(True)
-    found = terms.filter(telling & rare & (pl.col("rows") >= 5))
-    return found["term"].unique(maintain_order=True).to_list()
 
 
 def stop_word_table(counts: WordCounts, selected: Vocabulary) -> pl.DataFrame:

@@ -64,7 +64,7 @@ def _count(texts: pl.DataFrame, settings: WordSettings) -> WordCounts:
     """Counts of one chunk, whose words are not yet sorted or described."""
     tables, blocks = [], []
     for field in texts:
-        tokens = tokenise(field, settings.digits)
+        tokens = tokenise(_without(field, settings.ignore), settings.digits)
         whole = (tokens.words, tokens.ids, tokens.starts)
         names, ids, starts = with_parts(tokens) if settings.parts else whole
         families: list[tuple[pl.Series, Any, Any, bool]] = [(names, ids, starts, False)]
@@ -81,6 +81,12 @@ def _count(texts: pl.DataFrame, settings: WordSettings) -> WordCounts:
             table = distinct.to_frame("word")
             tables.append(table.with_columns(field=pl.lit(field.name), shape=shape))
     return WordCounts(pl.concat(tables), sparse.hstack(blocks, format="csr"))
+
+
+def _without(texts: pl.Series, ignored: list[str]) -> pl.Series:
+    longest_first = sorted(filter(None, ignored), key=len, reverse=True)
+    pattern = "|".join(map(pl.escape_regex, longest_first))
+    return texts.str.replace_all(f"(?i){pattern}", " ") if pattern else texts
 
 
 @compiled

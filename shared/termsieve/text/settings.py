@@ -24,6 +24,11 @@ class WordSettings(Settings, title="Terms"):
         "word's ending (Xx…ia), the length of a number (4 digits) and symbols.",
     )
     parts: bool = Field(True, description="Count the parts of a word such as NullPointer too.")
+    ignore: list[str] = Field(
+        [],
+        max_length=100,
+        description="A string to cut from every text, in any letter case, such as '[SECURITY]'.",
+    )
     stem: bool = Field(True, description="Merge the words that have a common stem.")
     stop_list: list[str] | None = Field(
         None,
