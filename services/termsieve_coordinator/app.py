@@ -6,6 +6,7 @@ from fastapi import FastAPI
 
 from termsieve.versions import versions
 from termsieve_coordinator.access import Door
+from termsieve_coordinator.pages import routes as pages
 from termsieve_coordinator.problems import Problem, answer_with_problems, documented
 from termsieve_coordinator.routes import datasets, events, jobs, metrics, reference, results, system
 from termsieve_coordinator.service import Service
@@ -27,7 +28,7 @@ def create_app(service: Service) -> FastAPI:
         lifespan=lambda _: service.running(),
     )
     app.state.service = service
-    for resource in (datasets, jobs, events, results, system, metrics, reference):
+    for resource in (datasets, jobs, events, results, system, metrics, reference, pages):
         app.include_router(resource.router)
     answer_with_problems(app)
     app.add_middleware(Door, settings=service.settings, sessions=service.sessions)

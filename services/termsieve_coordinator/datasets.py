@@ -57,6 +57,7 @@ class Datasets:
                 sha256=upload.sha256,
                 encoding=settings.encoding,
                 header=settings.header,
+                sheet=settings.sheet,
                 profile=profile,
             )
             folder = self._directory.datasets / dataset.id

@@ -146,7 +146,7 @@ class Jobs:
 
 def settings_of(job: StoredJob, dataset: Dataset) -> dict[str, Any]:
     """A job's settings. Unless they say otherwise, its dataset is read as it was on upload."""
-    return {"encoding": dataset.encoding, "header": dataset.header} | job.settings
+    return dataset.model_dump(include={"encoding", "header", "sheet"}) | job.settings
 
 
 def _touch(folder: JobFolder) -> None:

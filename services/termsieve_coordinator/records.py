@@ -35,6 +35,7 @@ class Dataset(Record, frozen=True):
     sha256: str = ""
     encoding: str | None = Field(None, description="As uploaded; the default of its jobs.")
     header: bool = Field(True, description="As uploaded; the default of its jobs.")
+    sheet: str | None = Field(None, description="As uploaded; the default of its jobs.")
     profile: Profile | None = Field(None, description="Its rows, columns and likely settings.")
 
 

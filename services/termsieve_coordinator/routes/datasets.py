@@ -22,9 +22,10 @@ async def upload_dataset(
     file: Annotated[UploadFile, File(description="A table, a mailbox or a zipped folder.")],
     encoding: Annotated[str | None, Form(max_length=50, description=_HELP["encoding"])] = None,
     header: Annotated[bool, Form(description=_HELP["header"])] = True,
+    sheet: Annotated[str | None, Form(max_length=200, description=_HELP["sheet"])] = None,
 ) -> Dataset:
     """Keep a file for jobs to use, and describe its columns."""
-    settings = ReadSettings.parse({"encoding": encoding, "header": header})
+    settings = ReadSettings.parse({"encoding": encoding, "header": header, "sheet": sheet})
     dataset = await service.datasets.add(file, settings)
     response.headers["Location"] = f"{router.prefix}/{dataset.id}"
     return dataset

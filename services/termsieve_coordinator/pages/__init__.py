@@ -1,0 +1,1 @@
+"""The web pages: one shell, and ES modules that work on the /v1 API."""
