@@ -15,7 +15,7 @@ from termsieve_coordinator.directory import Directory, new_id, sync, write_recor
 from termsieve_coordinator.problems import explain
 from termsieve_coordinator.processes import Pool
 from termsieve_coordinator.reading import check_job
-from termsieve_coordinator.records import Dataset, JobFolder, StoredJob, load_records
+from termsieve_coordinator.records import Dataset, Job, JobFolder, StoredJob, load_records
 from termsieve_coordinator.uploads import known_as
 
 
@@ -144,7 +144,7 @@ class Jobs:
             self._directory.publish(draft, self.folder(job.id).path)
 
 
-def settings_of(job: StoredJob, dataset: Dataset) -> dict[str, Any]:
+def settings_of(job: Job, dataset: Dataset) -> dict[str, Any]:
     """A job's settings. Unless they say otherwise, its dataset is read as it was on upload."""
     return dataset.model_dump(include={"encoding", "header", "sheet"}) | job.settings
 

@@ -41,6 +41,8 @@ class Scoring(BaseModel):
 
     sort: bool = Field(False, description="Put the rows in order of rank.")
     text: list[str] = Field([], description="The text columns, in order, if not called `fields`.")
+    limit: int | None = Field(None, ge=1, le=10**9, description="Send only the first rows.")
+    own: bool = Field(False, description="Score the job's own dataset, in place of a body.")
     format: Format | None = Field(None, description="By default json; csv for `Accept: text/csv`.")
 
 
@@ -58,6 +60,7 @@ def score_json(out: Path, body: bytes, how: Scoring, draft: Path) -> bytes | Pat
     """Score the `Questions` in `body`. The answer is short enough for bytes, or a file."""
     model = _model(out)
     scored = predict_table(model, _table(body, how.text or model.fields), how.sort, how.text)
+    scored = scored[: how.limit]
     if how.format in ("json", "csv"):
         return _json_bytes(scored) if how.format == "json" else csv_bytes(scored)
     return _write(scored, how.format, draft)
@@ -70,7 +73,8 @@ def score_file(
     table = read_table(upload.path, settings)
     if table.height == 1 and table.row(0, named=True).get("id") == upload.path.name:
         table = table.with_columns(id=pl.lit(upload.name))  # a lone text goes by its file's name
-    return _write(predict_table(_model(out), table, how.sort, how.text), how.format, draft)
+    scored = predict_table(_model(out), table, how.sort, how.text)
+    return _write(scored[: how.limit], how.format, draft)
 
 
 @lru_cache(maxsize=4)

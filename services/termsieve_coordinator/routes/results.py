@@ -12,12 +12,14 @@ from starlette.datastructures import UploadFile
 
 from termsieve.corpus.settings import ReadSettings
 from termsieve.errors import InputError, TermsieveError
+from termsieve.runs.kinds import KINDS
 from termsieve_coordinator.access import is_form
+from termsieve_coordinator.jobs import settings_of
 from termsieve_coordinator.problems import documented
 from termsieve_coordinator.reading import Questions, Scoring, score_file, score_json
 from termsieve_coordinator.records import Id, Job
 from termsieve_coordinator.service import TheService
-from termsieve_coordinator.uploads import known_as, save_upload
+from termsieve_coordinator.uploads import Upload, known_as, save_upload
 
 router = APIRouter(prefix="/v1/jobs", tags=["Results"], responses=documented(404, 409))
 
@@ -39,7 +41,6 @@ _SANDBOX = (
 _FORM: dict[str, Any] = ReadSettings.model_json_schema() | {"required": ["file"]}
 _FORM["properties"]["file"] = {"type": "string", "format": "binary", "description": "A table."}
 _PREDICT_BODY = {
-    "required": True,
     "content": {
         "application/json": {"schema": Questions.model_json_schema()},
         "multipart/form-data": {"schema": _FORM},
@@ -124,13 +125,8 @@ async def predict(
     )
     out = service.jobs.folder(job.id).out
     answer: bytes | Path
-    if is_form(request):
-        async with request.form(max_files=1, max_fields=10) as form:
-            fields = dict(form)
-            if not isinstance(file := fields.pop("file", None), UploadFile):
-                raise InputError("The form needs a `file`.")
-            settings = ReadSettings.parse({name: value for name, value in fields.items() if value})
-            upload = await save_upload(file, draft)
+    if how.own or is_form(request):
+        upload, settings = _own_file(service, job) if how.own else await _sent_file(request, draft)
         with known_as(upload.path, upload.name):
             answer = await service.readers.call(score_file, out, upload, settings, how, draft)
     else:
@@ -140,3 +136,19 @@ async def predict(
     if isinstance(answer, Path):
         return FileResponse(answer, headers=headers, media_type=_MEDIA_TYPES[format])
     return Response(answer, headers=headers, media_type=_MEDIA_TYPES[format])
+
+
+def _own_file(service: TheService, job: Job) -> tuple[Upload, ReadSettings]:
+    dataset = service.datasets.get(job.dataset)
+    settings = ReadSettings.within(KINDS[job.kind].settings.parse(settings_of(job, dataset)))
+    source = service.datasets.source(dataset)
+    return Upload(source, dataset.name, dataset.suffix, dataset.sha256), settings
+
+
+async def _sent_file(request: Request, draft: Path) -> tuple[Upload, ReadSettings]:
+    async with request.form(max_files=1, max_fields=10) as form:
+        fields = dict(form)
+        if not isinstance(file := fields.pop("file", None), UploadFile):
+            raise InputError("The form needs a `file`.")
+        settings = ReadSettings.parse({name: value for name, value in fields.items() if value})
+        return await save_upload(file, draft), settings

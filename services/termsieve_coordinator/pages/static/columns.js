@@ -42,7 +42,7 @@ function textBoxes(profile, given) {
   return h(
     "fieldset",
     h("legend", "Text"),
-    h("small", "Tick only what a new text has before anyone labels it. Later comments give the answer away."),
+    h("small", "Tick only what a new text has before anyone labels it. Later comments can give the answer away."),
     first.map(box),
     rest.length > 0 &&
       h("details", { open: !first.length }, h("summary", count(rest.length, "other column")), h("div.many", rest.map(box))),
@@ -61,7 +61,7 @@ function classCounts(column, rows) {
 /** The choice of the class to find, which depends on the label column. */
 function positiveField(column, given) {
   const values = column?.values.map(({ value }) => value) ?? [];
-  const help = "Texts are ranked by how likely they are to have this label.";
+  const help = "The label to find. Texts are ranked by how likely they are to have it.";
   const required = column?.several;
   if (column && values.length < column.distinct) {
     const input = h("input", { name: "positive", list: "labels", required, value: given });
@@ -84,7 +84,7 @@ function picker(names, several, ...children) {
   const element = h("div", children);
   function read() {
     const controls = [...element.querySelectorAll("[name]:not([type=checkbox])")];
-    const values = Object.fromEntries(controls.filter((c) => c.value).map((c) => [c.name, c.value]));
+    const values = Object.fromEntries(controls.map(({ name, value }) => [name, value || undefined]));
     if (several) values.text = [...element.querySelectorAll("input:checked")].map((box) => box.value);
     return values;
   }

@@ -12,7 +12,7 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const label = (name) => sentence(name.replace(/[-_]/g, " "));
 
 export const moment = (iso) =>
-  new Date(iso).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+  new Date(iso).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" }).replaceAll(" ", "\u00a0");
 
 export function duration(seconds) {
   if (seconds < 90) return `${Math.max(1, Math.round(seconds))} s`;

@@ -43,7 +43,7 @@ async function show() {
   fill(main, elements);
   const title = main.querySelector("h1");
   document.title = `${title.textContent} · termsieve`;
-  (main.querySelector("[autofocus]") ?? title).focus({ preventScroll: true });
+  (main.querySelector("[type=password]") ?? title).focus({ preventScroll: true });
   scrollTo(0, 0);
 }
 

@@ -9,8 +9,8 @@ import { verdicts } from "./verdicts.js";
 
 const SHOWN_ROWS = 20;
 const SEEN =
-  "The model learned from the labelled rows of this file, so it does better on them than it will " +
-  "on new ones. Rows without a label are new to it.";
+  "The model learned from this file, so it does better here than it will on new texts. " +
+  "The held-out score is the one to expect.";
 
 function save(blob, name) {
   const link = h("a", { href: URL.createObjectURL(blob), download: name });

@@ -14,7 +14,8 @@ const NO_HEADER = "The first row is read as data, so the columns go by their num
 async function startingPoint(profile, query) {
   const id = query.get("like") ?? "";
   const job = /^[0-9a-f]{16}$/.test(id) && (await find(`/v1/jobs/${id}`));
-  if (!job) return { kind: profile.kind, settings: profile.suggested };
+  // Of a row's several labels, only the user knows which one is wanted.
+  if (!job) return { kind: profile.kind, settings: { ...profile.suggested, positive: undefined } };
   const exclude = [...(job.settings.exclude ?? []), ...query.getAll("exclude")];
   return { kind: job.kind, settings: { ...job.settings, exclude } };
 }
@@ -42,11 +43,11 @@ export async function setupPage({ id, query, signal }) {
   const start = await startingPoint(profile, query);
   const headless = !dataset.header || profile.suggested.header === false;
   const [columnsPlace, settingsPlace, status] = [h("div"), h("div"), feedback()];
+  let given = start.settings;
   let kind, columns, settings;
 
   function choose(chosen) {
-    const picked = { ...profile.suggested, ...columns?.read() };
-    const given = columns ? picked : start.settings;
+    given = { ...given, ...columns?.read() };
     kind = chosen;
     columns = (kind === "authors" ? authorColumns : labelledColumns)(profile, given);
     settings = settingsForm(kind, forms[kind], columns.names, kind === start.kind ? start.settings : {});
@@ -87,7 +88,7 @@ export async function setupPage({ id, query, signal }) {
     { onsubmit },
     h("section.card", h("fieldset", h("legend", h("h2", "What to do")), h("div.choices", choices))),
     h("section.card", h("h2", "Columns"), headless && notice("info", NO_HEADER), columnsPlace),
-    h("section.card", h("h2", "Settings"), h("p.muted", "All are optional."), settingsPlace),
+    h("section.card", h("h2", "Settings"), h("p.muted", "The defaults suit most files."), settingsPlace),
     h("div.start", h("button.primary", "Start the job"), status.element),
   );
   // The browser cannot point at a wrong value inside a closed fold.

@@ -13,7 +13,6 @@ export function signInPage() {
   const token = h("input", {
     type: "password",
     required: true,
-    autofocus: true,
     autocomplete: "current-password",
   });
   const status = feedback();
@@ -37,6 +36,7 @@ export function signInPage() {
     { onsubmit },
     h("h1", "Sign in"),
     h("p.muted", "Find the words that matter in labelled texts, or tell who wrote one."),
+    h("input", { hidden: true, autocomplete: "username", value: "termsieve" }), // for password managers
     field("Token", token, worded(WHERE)),
     status.element,
     h("button.primary", "Sign in"),
