@@ -13,7 +13,7 @@ from termsieve.authorship.settings import MethodName
 from termsieve.authorship.splits import Rows
 from termsieve.compute.tasks import Ref, task
 
-_LENGTHS = [0, 25, 50, 100, 200, 400, 800, 1_600]
+LENGTHS = [0, 25, 50, 100, 200, 400, 800, 1_600]
 _OVERLAPPING = 0.5
 _FEWEST_TO_OVERLAP = 5  # texts; two authors with one or two each share a cluster by chance
 
@@ -47,8 +47,8 @@ def evaluate(
         "overlapping": pairs.filter("overlapping").select("author", "other").rows(),
     }
     figures["overlapping"] = [list(pair) for pair in figures["overlapping"]]
-    floor = pl.lit(pl.Series(_LENGTHS)).gather(
-        pl.lit(pl.Series(_LENGTHS)).search_sorted(pl.col("words"), "right") - 1
+    floor = pl.lit(pl.Series(LENGTHS)).gather(
+        pl.lit(pl.Series(LENGTHS)).search_sorted(pl.col("words"), "right") - 1
     )
     tenth = (pl.col("score") * 10).floor().clip(0, 9) / 10
     tables = {

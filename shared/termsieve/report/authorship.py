@@ -1,8 +1,11 @@
 """The report of an authorship run: the verdicts, and how far to trust them."""
 
+from itertools import pairwise
+
 import polars as pl
 
-from termsieve.authorship.model import ATTRIBUTED, CAVEAT, OUTSIDER
+from termsieve.authorship.evaluation import LENGTHS
+from termsieve.authorship.model import ATTRIBUTED, CANDIDATES, CAVEAT, OUTSIDER
 from termsieve.authorship.summary import beats_chance
 from termsieve.report.confusion import confusion_figures
 from termsieve.report.outline import Figure, Outline, Result, Section, Tables, counted
@@ -10,7 +13,7 @@ from termsieve.report.plots import Axis, Plot, Series
 from termsieve.report.signatures import signature_figures, word_figures
 from termsieve.report.tables import LISTED, Cell, Column, Table, bars, names, numbers
 
-_SHOWN = 12
+_SHOWN = 20
 _VERDICT_TONES = {ATTRIBUTED: "accent", OUTSIDER: "warn"}
 _WINDOWS = 400  # characters of a long text's stretches
 
@@ -30,13 +33,12 @@ def outline(result: Result, tables: Tables) -> Outline:
         trust += [_calibration(tables["calibration"]), _by_author(tables["by_author"])]
         mixed = confusion_figures(tables["confusion"], "Author", "texts") + _overlaps(tables)
     return Outline(
-        f"Which of {authors} wrote {counted(result['questioned'], 'questioned text')}?"
+        f"{counted(result['questioned'], 'questioned text')} against {authors}"
         if result["questioned"]
         else f"Telling {authors} apart",
-        f"Authorship · {counted(result['rows'], 'known text')} ({languages}) · "
-        f"method {result['method']}",
+        f"Authorship · known texts: {languages} · method {result['method']}",
         [warning for warning, applies in warnings.items() if applies],
-        _headlines(result),
+        [*_attributed(tables), *_headlines(result)],
         [
             Section("Verdicts", _verdicts(tables)),
             Section("How far to trust it", trust),
@@ -47,16 +49,23 @@ def outline(result: Result, tables: Tables) -> Outline:
     )
 
 
+def _attributed(tables: Tables) -> list[tuple[str, str]]:
+    if (answers := tables.get("questioned")) is None:
+        return []
+    named = (answers["verdict"] == ATTRIBUTED).sum()
+    return [(f"{named:,} of {answers.height:,}", "questioned texts attributed to an author")]
+
+
 def _headlines(result: Result) -> list[tuple[str, str]]:
-    held_out, open_set = result["held_out"], result["open_set"] or {}
+    held_out, open_set = result["held_out"], result["open_set"]
     if held_out is None:
         return []
+    if result["ranks_only"]:  # it names an author for every text
+        open_set = {}
     shares = {
         "of held-out texts had the right author first": held_out["accuracy"],
         "is what always naming one author scores": held_out["chance"],
-        "of its attributions of known authors' texts were right": open_set.get(
-            "right_when_attributed"
-        ),
+        "right when it named an author": open_set.get("right_when_attributed"),
         "of outsiders' texts were wrongly attributed": open_set.get("outsiders_attributed"),
     }
     return [(f"{share:.1%}", what) for what, share in shares.items() if share is not None]
@@ -82,7 +91,7 @@ def _verdicts(tables: Tables) -> list[Figure]:
     ]
     caption = f"{CAVEAT} A probability assumes that one of the candidates wrote the text."
     files = [f"{name}.csv" for name in ("questioned", "windows") if name in tables]
-    table = Table(columns, 2 * _SHOWN, answers.height)
+    table = Table(columns, _SHOWN, answers.height)
     return [Figure("Questioned texts", caption, files, table, wide=True)]
 
 
@@ -99,7 +108,7 @@ def _methods(result: Result, methods: pl.DataFrame) -> Figure:
     columns = [
         names("Method", rows["method"], tones=["accent" * used for used in own]),
         bars("Right first", rows["accuracy"], ".1%", 1, ["" if used else "plain" for used in own]),
-        numbers("In top 5", rows["top_5"], ".1%"),
+        *[numbers("In top 5", rows["top_5"], ".1%")] * (len(result["authors"]) > CANDIDATES),
         numbers("Mean by author", rows["balanced_accuracy"], ".1%"),
     ]
     caption = f"Each on the same {counted(rows['texts'][0], 'held-out text')}."
@@ -115,10 +124,8 @@ def _accuracy(rows: pl.DataFrame) -> list[Column]:
 
 
 def _by_length(rows: pl.DataFrame) -> Figure:
-    bands = [
-        f"{low:,}–{max(2 * low, 25) - 1:,}" if low < 1_600 else f"{low:,} or more"
-        for low in rows["words_from"]
-    ]
+    spans = {low: f"{low:,}–{high - 1:,}" for low, high in pairwise(LENGTHS)}
+    bands = [spans.get(low, f"{low:,} or more") for low in rows["words_from"]]
     caption = "Attributed is the share that got a name as its verdict."
     table = Table([names("Words", bands), *_accuracy(rows)])
     return Figure("Accuracy by length of text", caption, ["by_length.csv"], table)

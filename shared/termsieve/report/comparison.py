@@ -3,7 +3,7 @@
 import polars as pl
 
 from termsieve.report.outline import Figure, Outline, Result, Section, Tables, counted
-from termsieve.report.plots import curves
+from termsieve.report.plots import Axis, curves
 from termsieve.report.selection import RATES, describe_rows, describe_task
 from termsieve.report.tables import Table, intervals, names, numbers
 from termsieve.selection.standings import LEVEL
@@ -38,15 +38,16 @@ def _standings(result: Result, tables: Tables) -> list[Figure]:
     spread = " A dot is the mean of the runs, and a line their range." * (result["repeats"] > 1)
     captions = {
         "held out": "On rows that the search never saw. These are the figures to quote.",
-        "in search": "On the rows that chose the terms, as the papers report them. They overstate.",
+        "in search": "On the rows that chose the terms, which flatters a long search.",
     }
+    axis = Axis.over("Balanced accuracy", arms["low"], arms["high"], form=".2f", least=0.02)
     figures = []
     for kind, caption in captions.items():
         rows = arms.filter(score=kind).sort(score, descending=True, maintain_order=True)
         tones = ["accent" if kind == "held out" else "plain"] * rows.height
         columns = [
             names("Method", rows["arm"]),
-            intervals("Balanced accuracy", rows.select("low", "high", score).rows(), tones),
+            intervals(axis, rows.select("low", "high", score).rows(), tones),
             numbers("Terms", rows["terms"]),
             *(numbers(label, rows[name], ".1%") for name, label in RATES.items()),
         ]
@@ -74,8 +75,8 @@ def _pairs(pairs: pl.DataFrame) -> Figure:
 
 def _curves(result: Result, history: pl.DataFrame) -> list[Figure]:
     arms = history.partition_by("arm")
-    caption = "In search, for each generation's best list."
-    caption += " The mean of the runs." * (result["repeats"] > 1)
+    caption = "In search, for each generation's best list"
+    caption += f", averaged over {result['repeats']} runs." if result["repeats"] > 1 else "."
     measures = [(name, label, ".0%", 0.01) for name, label in RATES.items()]
     measures += [("best", "Fitness", ",g", 1e-3), ("terms", "Terms", ",g", 1)]
     return [

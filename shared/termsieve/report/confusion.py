@@ -3,9 +3,10 @@
 import polars as pl
 
 from termsieve.report.outline import Figure
-from termsieve.report.tables import SIDE, Grid, Table, bars, names, numbers
+from termsieve.report.tables import SIDE, Grid, Table, names, numbers
 
 _PAIRS = 10
+_NARROW = 4  # classes that fit in half the page
 _GLANCE = 6  # up to so many classes, the matrix alone is quick to read
 
 
@@ -17,24 +18,28 @@ def confusion_figures(confusion: pl.DataFrame, truth: str, unit: str) -> list[Fi
     cells = cells.filter(pl.col("count") > 0)
     wrong = cells.filter(pl.col("true") != pl.col("predicted"))
     wrong = wrong.sort("count", "share", descending=True, maintain_order=True)
-    caption = f"Held-out {unit}. The darker a cell, the larger its share of that line."
+    caption = f"Held-out {unit}. Right answers are on the diagonal."
     if len(classes) > SIDE:
         caption += f" Of {len(classes):,}, these are the {SIDE} that are confused most."
         ranked = pl.Series([name for pair in wrong.head(SIDE**2).rows() for name in pair[:2]])
         worst = pl.concat([ranked.cast(pl.String), classes]).unique(maintain_order=True).head(SIDE)
         classes = classes.filter(classes.is_in(worst.implode()))
     shown = classes.to_list()
-    grid = Grid.of(cells, (truth, shown), ("Predicted", shown), ",")
+    grid = Grid.of(
+        cells, (truth, shown), ("Predicted", shown), ",", ("none", f"all the line's {unit}")
+    )
     many = len(shown) > _GLANCE
-    figures = [Figure("Confusion matrix", caption, ["confusion.csv"], grid, wide=many)]
+    figures = [
+        Figure("Confusion matrix", caption, ["confusion.csv"], grid, wide=len(shown) > _NARROW)
+    ]
     if many and wrong.height:
         top = wrong.head(_PAIRS)
         columns = [
             names(truth, top["true"]),
             names("Taken for", top["predicted"]),
-            bars(unit.capitalize(), top["count"]),
+            numbers(unit.capitalize(), top["count"]),
             numbers("Share", top["share"], ".0%"),
         ]
-        caption = f"The share is of all the held-out {unit} of the first name."
+        caption = f"Share is of that {truth.lower()}'s held-out {unit}."
         figures.append(Figure("Commonest confusions", caption, ["confusion.csv"], Table(columns)))
     return figures

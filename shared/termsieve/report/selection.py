@@ -7,6 +7,7 @@ from termsieve.report.outline import Figure, Outline, Result, Section, Tables, c
 from termsieve.report.plots import Axis, Plot, Series, curves
 from termsieve.report.tables import Table, bars, intervals, names, numbers, prose
 from termsieve.report.terms import class_figures, step_figure, stop_word_figures, term_figure
+from termsieve.selection.scores import EXCERPT
 
 RATES = {
     "tp_rate": "TP rate",
@@ -30,7 +31,7 @@ def outline(result: Result, tables: Tables) -> Outline:
     }
     search = [*_history(result, tables["history"]), step_figure(tables)]
     return Outline(
-        f"No terms were found for {task}"
+        f"Nothing reliable was found for {task}"
         if nothing
         else f"{counted(terms.height, 'term')} for {task}",
         f"Term selection · {describe_rows(result)}",
@@ -87,7 +88,7 @@ def _baselines(result: Result) -> list[Figure]:
         names(
             "Method", [row["name"] for row in methods], tones=[t * (t != "plain") for t in tones]
         ),
-        intervals("Balanced accuracy", scores, tones),
+        intervals(Axis.over("Balanced accuracy", scores, form=".2f", least=0.02), scores, tones),
         numbers("Terms", [row["terms"] for row in methods]),
         numbers("TP rate", [row["tp_rate"] for row in methods], ".0%"),
         numbers("TN rate", [row["tn_rate"] for row in methods], ".0%"),
@@ -124,11 +125,14 @@ def _effort(result: Result, tables: Tables) -> list[Figure]:
     )
     columns = [
         names("Read the top", [f"{share:.0%}" for share in review["reviewed"]]),
-        bars("Positives found", review["recall"], ".0%", 1),
-        bars("Positive among those read", review["precision"], ".0%", 1, ["second"] * len(review)),
+        bars("Recall", review["recall"], ".0%", 1),
+        bars("Precision", review["precision"], ".0%", 1, ["second"] * len(review)),
     ]
-    caption = "Recall is the share of the positives found, precision the share of those read."
-    steps = "Held-out rows, sorted by score. Divide your time by this table."
+    caption = (
+        "Recall is the share of all positives that you have found. Precision is the share of "
+        "positives among the rows that you have read."
+    )
+    steps = "What to expect when new texts are read in the order of their scores."
     return [
         Figure("Precision and recall against review effort", caption, ["effort.csv"], plot),
         Figure("How much to read", steps, ["effort.csv"], Table(columns)),
@@ -167,7 +171,7 @@ def _rows(result: Result, tables: Tables) -> list[Figure]:
         ),
         "mistakes": (
             "Worst mistakes",
-            f"Labelled “{result['positive']}”, yet scored lowest. The model would miss their like."
+            f"Labelled “{result['positive']}”, yet scored lowest. Expect to miss such texts."
             if two
             else "The wrong answers that the model was surest of.",
         ),
@@ -182,7 +186,7 @@ def _rows(result: Result, tables: Tables) -> list[Figure]:
             *([] if two else classes),
             numbers("Score", rows["score"], ".3f"),
             names("Because of", rows["because"]),
-            prose("Text", rows["text"]),
+            prose("Text", [text + "…" * (len(text) == EXCERPT) for text in rows["text"]]),
         ]
         table = Table(columns, _ROWS_SHOWN)
         figures.append(Figure(title, caption, [f"{name}.csv"], table, wide=True))
@@ -196,7 +200,10 @@ def _history(result: Result, history: pl.DataFrame) -> list[Figure]:
     objective = result["settings"]["objective"].replace("_", " ")
     fitness = {"best_so_far": "Best so far", "best": "Generation's best", "mean": "Mean"}
     lengths = {"terms_so_far": "Best so far", "terms": "Generation's best"}
-    rates = "In search, for each generation's best list"
+    rates = (
+        "The shares of positives (TP) and of negatives (TN) that each generation's best list gets "
+        "right, in search"
+    )
     return [
         Figure(
             "TP, TN and detection rate per generation",
@@ -206,7 +213,7 @@ def _history(result: Result, history: pl.DataFrame) -> list[Figure]:
         ),
         Figure(
             "Fitness per generation",
-            "In search, so higher than on new texts.",
+            "The objective, measured on the rows that the search sees.",
             ["history.csv"],
             curves(f"Objective: {objective}", lines(fitness)),
         ),

@@ -8,7 +8,6 @@ from termsieve.report.plots import COLOURS, Axis, Plot, Series, Traces
 from termsieve.report.tables import LISTED, SIDE, Grid, Table, bars, names, numbers
 
 _FEATURES = 30  # columns of a grid
-_PLANES = 6
 _DOTS = 60  # of an author in the plane
 _SPECKS = 1_000
 _SHADED_Z = 1.5  # the z-score of the darkest cell
@@ -23,6 +22,7 @@ def signature_figures(tables: Tables) -> list[Figure]:
     apart = np.argsort(-scores.std(axis=0), kind="stable")[:_FEATURES]
     features = projection["feature"].gather(np.sort(apart)).to_list()
     cells = means.select("author", "feature", "z_score", shade=pl.col("z_score") / _SHADED_Z)
+    scale = (f"−{_SHADED_Z}", f"+{_SHADED_Z} standard deviations")
     flat = not projection["y"].abs().sum()  # two authors give one vector
     vectors = {"First vector": "x"} | ({} if flat else {"Second vector": "y"})
     weights = projection.select(vectors.values()).to_numpy().T
@@ -37,9 +37,9 @@ def signature_figures(tables: Tables) -> list[Figure]:
         ),
         Figure(
             "The features that differ most",
-            f"Blue is above the mean of all texts and orange below, in standard deviations.{cut}",
+            f"Each author's mean against the mean of all texts.{cut}",
             ["mean_signatures.csv"],
-            Grid.of(cells, ("Author", authors), ("Feature", features), "+.1f"),
+            Grid.of(cells, ("Author", authors), ("Feature", features), "+.1f", scale),
             wide=True,
         ),
         Figure(
@@ -50,7 +50,7 @@ def signature_figures(tables: Tables) -> list[Figure]:
             wide=True,
         ),
         *(_heaviest(projection, name, column) for name, column in vectors.items()),
-        *_planes(tables["plane"], authors, flat),
+        *_planes(tables["plane"], authors, flat, cut),
     ]
 
 
@@ -59,21 +59,9 @@ def word_figures(tables: Tables) -> list[Figure]:
     authors, cut = _authors(tables)
     figures = [_unique_words(tables["unique_words"])]
     if (words := tables.get("word_frequencies")) is not None:
-        uses = words.group_by("word").agg(pl.col("count").sum())
-        common = uses.sort("count", "word", descending=[True, False])["word"].head(_FEATURES)
-        grid = _shares(words.select("author", "word", "share"), authors, "Word", common.to_list())
-        caption = (
-            "The commonest listed words, as a share of each author's words. In each column, the "
-            f"darkest cell is the author who uses it most.{cut}"
-        )
-        figures.append(Figure("Word frequencies", caption, ["word_frequencies.csv"], grid, True))
+        figures.append(_frequencies(words, authors, cut))
     if (letters := tables.get("tamil_letters")) is not None:
-        for (group,), rows in letters.partition_by("group", as_dict=True).items():
-            kinds = rows["letter"].unique(maintain_order=True).to_list()
-            grid = _shares(rows.select("author", "letter", "share"), authors, "Letter", kinds)
-            caption = f"Mean shares. In each column, the darkest cell is the highest.{cut}"
-            title = f"Distribution of {group}"
-            figures.append(Figure(title, caption, ["tamil_letters.csv"], grid, wide=True))
+        figures += _tamil(letters)
     return figures
 
 
@@ -85,26 +73,59 @@ def _authors(tables: Tables) -> tuple[list[str], str]:
     return every["author"].filter(most).to_list(), cut * (every.height > SIDE)
 
 
-def _shares(cells: pl.DataFrame, authors: list[str], title: str, columns: list[str]) -> Grid:
-    used = cells.filter(pl.col("share") > 0, pl.col("author").is_in(authors))
-    shaded = used.with_columns(shade=pl.col("share") / pl.col("share").max().over(cells.columns[1]))
-    return Grid.of(shaded, ("Author", authors), (title, columns), ".1%")
+def _frequencies(words: pl.DataFrame, authors: list[str], cut: str) -> Figure:
+    uses = words.group_by("word").agg(pl.col("count").sum())
+    common = uses.sort("count", "word", descending=[True, False])["word"].head(_FEATURES).to_list()
+    cells = words.filter(pl.col("author").is_in(authors)).select(
+        "author", "word", "share", shade=pl.col("share") / pl.col("share").max().over("word")
+    )
+    scale = ("never", "the word's highest share")
+    grid = Grid.of(cells, ("Author", authors), ("Word", common), ".2%", scale)
+    caption = f"The commonest words of the word list, as a share of each author's words.{cut}"
+    return Figure("Word frequencies", caption, ["word_frequencies.csv"], grid, wide=True)
+
+
+def _tamil(letters: pl.DataFrame) -> list[Figure]:
+    """The kinds of letter, and each vowel and consonant, of the authors who write Tamil."""
+    letters = letters.filter(pl.col("share").max().over("author") > 0)
+    single = letters.filter(group="Tamil letters")
+    if not (most := max(single["share"], default=0)):
+        return []
+    authors = letters["author"].unique(maintain_order=True).to_list()
+    kinds = letters.filter(group="Tamil characters").partition_by("letter")
+    columns = [
+        bars(kind["letter"][0].capitalize(), kind["share"].head(LISTED), ".1%", 1) for kind in kinds
+    ]
+    grid = Grid.of(
+        single.select("author", "letter", "share", shade=pl.col("share") / most),
+        ("Author", authors[:SIDE]),
+        ("Letter", single["letter"].unique(maintain_order=True).to_list()),
+        ".1%",
+        ("0%", f"{most:.0%}"),
+    )
+    caption, files = "Mean shares over each author's texts.", ["tamil_letters.csv"]
+    cut = f" These are the first {SIDE} of {len(authors):,} authors." * (len(authors) > SIDE)
+    table = Table([names("Author", authors[:LISTED]), *columns], 10, len(authors))
+    return [
+        Figure("Tamil letters", caption + cut, files, grid, wide=True),
+        Figure("Kinds of Tamil letter", caption, files, table, wide=True),
+    ]
 
 
 def _heaviest(projection: pl.DataFrame, name: str, column: str) -> Figure:
     rows = projection.sort(pl.col(column).abs(), descending=True, maintain_order=True).head(8)
     tones = ["" if weight > 0 else "second" for weight in rows[column]]
-    columns = [names("Feature", rows["feature"]), bars("Weight", rows[column], "+.2f", tones=tones)]
+    columns = [names("Feature", rows["feature"]), bars("Weight", rows[column], "+.3f", tones=tones)]
     return Figure(f"{name}: heaviest features", "", ["projection.csv"], Table(columns))
 
 
-def _planes(plane: pl.DataFrame, authors: list[str], flat: bool) -> list[Figure]:
+def _planes(plane: pl.DataFrame, authors: list[str], flat: bool, cut: str) -> list[Figure]:
     """As many planes as it takes to give each author a colour."""
     if flat:
         plane = plane.with_columns(y=pl.int_range(1, pl.len() + 1).over("author"))
     x = Axis.over("First vector", plane["x"])
-    y = Axis.over("Text number", plane["y"], least=1) if flat else Axis.over("Second", plane["y"])
-    panels = min(_PLANES, -(-len(authors) // COLOURS))
+    y = Axis.over("Text number" if flat else "Second vector", plane["y"], least=1 if flat else 1e-3)
+    panels = -(-len(authors) // COLOURS)
     figures = []
     for number, group in enumerate(np.array_split(np.arange(len(authors)), panels), 1):
         own = [authors[at] for at in group]
@@ -117,7 +138,7 @@ def _planes(plane: pl.DataFrame, authors: list[str], flat: bool) -> list[Figure]
         title = "The texts in the plane" + f", {number} of {panels}" * (panels > 1)
         caption = (
             f"A dot per known text, up to {_DOTS} an author. The vectors were fitted to these "
-            "texts, so new ones lie less far apart."
+            f"texts, so new ones lie less far apart.{cut}"
         )
         plot = Plot(x, y, series)
         figures.append(Figure(title, caption * (number == 1), ["plane.csv"], plot, panels == 1))

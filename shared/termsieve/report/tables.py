@@ -11,7 +11,7 @@ from termsieve.report.plots import Axis
 
 LISTED = 200  # rows of a table on the page; its CSV file has all
 SIDE = 40  # rows or columns of a grid
-_NUMBERED = 12  # a grid with more columns has no room for numbers
+_NUMBERED = 10  # a grid with more columns has no room for numbers
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,12 @@ class Cell:
 
 @dataclass(frozen=True)
 class Column:
-    """Cells under a heading. `kind` is name, number, bar or prose."""
+    """Cells under a heading. `kind` is name, number, bar or prose; `marks` are its axis's."""
 
     heading: str
     kind: str
     cells: Sequence[Cell]
+    marks: Sequence[tuple[float, str]] = ()
 
 
 @dataclass(frozen=True)
@@ -92,25 +93,29 @@ def bars(
 
 
 def intervals(
-    heading: str, scores: Sequence[tuple[float, float, float]], tones: Iterable[str]
+    axis: Axis, scores: Sequence[tuple[float, float, float]], tones: Iterable[str]
 ) -> Column:
-    """Scores as dots on their intervals, on one scale. Each is (low, high, score)."""
-    axis = Axis.over("", scores, least=0.02)
+    """Scores as dots on their intervals. Each is (low, high, score)."""
     cells = [
         Cell(f"{score[2]:.3f}", tone=tone, bar=tuple(axis.place(score).tolist()))
         for score, tone in zip(scores, tones, strict=True)
     ]
-    return Column(heading, "bar", cells)
+    return Column(axis.title, "bar", cells, axis.marks)
 
 
 @dataclass(frozen=True)
 class Grid:
-    """Rows by columns of shaded cells. A cell is its text and its shade, from -100 to 100."""
+    """Rows by columns of shaded cells. A cell is its text and its shade, from -100 to 100.
+
+    Attributes:
+        scale: what the lowest and the highest shade stand for.
+    """
 
     row_title: str
     column_title: str
     columns: Sequence[str]
     rows: Sequence[tuple[str, Sequence[tuple[str, int] | None]]]
+    scale: tuple[str, str]
     template = "grid"
 
     @classmethod
@@ -120,6 +125,7 @@ class Grid:
         rows: tuple[str, Sequence[str]],
         columns: tuple[str, Sequence[str]],
         form: str,
+        scale: tuple[str, str],
     ) -> Self:
         """From each side's title and names, and a table of row, column, value and shade."""
         inside = cells.filter(pl.nth(0).is_in(rows[1]), pl.nth(1).is_in(columns[1]))
@@ -128,12 +134,17 @@ class Grid:
             for row, column, value, shade in inside.iter_rows()
         }
         lines = [(row, [found.get((row, column)) for column in columns[1]]) for row in rows[1]]
-        return cls(rows[0], columns[0], columns[1], lines)
+        return cls(rows[0], columns[0], columns[1], lines, scale)
 
     @property
     def dense(self) -> bool:
         """Whether cells show their numbers only when pointed at."""
         return len(self.columns) > _NUMBERED
+
+    @property
+    def signed(self) -> bool:
+        """Whether any shade is below zero."""
+        return any(cell and cell[1] < 0 for _, cells in self.rows for cell in cells)
 
 
 @dataclass(frozen=True)

@@ -3,32 +3,31 @@
 from typing import Any
 
 import polars as pl
-import regex
 
 from termsieve.report.outline import Figure, Result, Tables, counted
 from termsieve.report.tables import LISTED, Cell, Column, Table, Words, bars, names, numbers
+from termsieve.selection.terms import find_term
+from termsieve.text.counts import KEYWORD, SHAPE
 
-_SHOWN = 15
+_SHOWN = 20
 _FORMS = 4  # other words named under a term
 _STOP_WORDS = 60
 _STEPS = {
     "words": "Distinct words",
-    "stop words": "Stop list applied",
-    "synonyms": "Synonyms merged",
-    "stems": "Stems merged",
-    "frequency": "Rare ones dropped",
+    "stop words": "After stop words",
+    "synonyms": "After synonyms",
+    "stems": "After stems",
+    "frequency": "After dropping rare ones",
 }
-
-
-def class_tones(classes: pl.Series, positive: str | None) -> list[str]:
-    """The positive class stands out. Of many classes, none does."""
-    return ["accent" if positive in (None, name) else "plain" for name in classes]
 
 
 def term_figure(result: Result, terms: pl.DataFrame) -> Figure:
     """The selected terms, the most important first."""
     top, several = terms.head(LISTED), terms["field"].n_unique() > 1
-    rows, tones = top.to_dicts(), class_tones(top["direction"], result["positive"])
+    rows = top.to_dicts()
+    tones = [
+        "accent" if result["positive"] in (None, name) else "plain" for name in top["direction"]
+    ]
     notes = [_note(row, several, row["term"] in result["giveaways"]) for row in rows]
     flags = ["warn" if term in result["giveaways"] else "" for term in top["term"]]
     caption = "The most important first. Weight is how far a term moves the model's score."
@@ -44,6 +43,8 @@ def term_figure(result: Result, terms: pl.DataFrame) -> Figure:
             f" Stability is the share of {result['held_out']['folds']} other searches, each on "
             "part of the rows, that chose it too."
         )
+    if (top["partition"] == SHAPE).any():
+        caption += " A shape is a way of writing: Xxx is any capitalised word inside a sentence."
     columns.append(Column("Example", "prose", [_example(row) for row in rows]))
     table = Table(columns, _SHOWN, terms.height)
     return Figure(counted(terms.height, "selected term"), caption, ["terms.csv"], table, wide=True)
@@ -105,14 +106,11 @@ def _note(term: dict[str, Any], several_fields: bool, giveaway: bool) -> str:
         "may give the label away": giveaway,
         f"also {', '.join(others[:_FORMS])}{more}": others,
         f"in {term['field']}": several_fields,
-        term["partition"]: term["partition"] != "keyword",
+        term["partition"]: term["partition"] != KEYWORD,
     }
     return " · ".join(part for part, applies in parts.items() if applies)
 
 
 def _example(term: dict[str, Any]) -> Cell:
-    """The example, with the first of the term's words marked."""
-    for run in regex.finditer(r"[\p{L}\p{M}\d]+", term["example"]):
-        if run[0].lower() in term["words"]:
-            return Cell(term["example"], marked=run.span())
-    return Cell(term["example"])
+    found = find_term(term["example"], term["words"], term["partition"] == SHAPE)
+    return Cell(term["example"], marked=found.span() if found else None)

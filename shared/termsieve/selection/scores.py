@@ -16,7 +16,7 @@ from termsieve.selection.uncertainty import Bootstrap, interval
 from termsieve.text.counts import WordCounts
 
 _LISTED = 100
-_EXCERPT = 300
+EXCERPT = 300
 
 
 class HeldOut:
@@ -123,7 +123,7 @@ class HeldOut:
                 counted = WordCounts(counts.words, counts.matrix[rows[own]])
                 because.scatter(own, fold.model.judge(counted)["because"])
         text = pl.concat_str(pl.all(), separator=" ").str.replace_all(r"\s+", " ")
-        excerpts = self._corpus.texts[rows].select(text.str.strip_chars().str.head(_EXCERPT))
+        excerpts = self._corpus.texts[rows].select(text.str.strip_chars().str.head(EXCERPT))
         return self._describe(places).with_columns(because=because, text=excerpts.to_series())
 
 

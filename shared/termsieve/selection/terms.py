@@ -67,12 +67,16 @@ def _examples(
     return examples
 
 
-def _around(text: str, words: list[str], is_shape: bool) -> str:
+def find_term(text: str, words: list[str], is_shape: bool) -> "regex.Match[str] | None":
+    """Where `text` has a term: as a whole word or, failing that, as a part of one."""
     if is_shape:
-        found = regex.search(pattern_of(words[0]), text)
-    else:  # the whole word or, failing that, a part of one
-        whole = regex.search(r"(?i)\b\L<words>\b", text, words=words)
-        found = whole or regex.search(r"(?i)\L<words>", text, words=words)
+        return regex.search(pattern_of(words[0]), text)
+    whole = regex.search(r"(?i)\b\L<words>\b", text, words=words)
+    return whole or regex.search(r"(?i)\L<words>", text, words=words)
+
+
+def _around(text: str, words: list[str], is_shape: bool) -> str:
+    found = find_term(text, words, is_shape)
     at = found.start() if found else 0
     begin, end = max(0, at - _CONTEXT), at + _CONTEXT
     return "…" * (begin > 0) + text[begin:end] + "…" * (end < len(text))
