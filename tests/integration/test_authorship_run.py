@@ -32,7 +32,7 @@ class ThroughTheCodec(LocalCompute):
         stored = {}
 
         def resolve(key, recipe):
-            return Ref(recipe, recipe) if recipe else Ref.of(decode(encode(stored[key].value)))
+            return Ref(recipe) if recipe else Ref.of(decode(encode(stored[key].value)))
 
         answer = asyncio.get_running_loop().create_future()
         answer.set_result((decode(encode(decode(encode(call, stored), resolve)())), 0.0))

@@ -6,7 +6,7 @@ import os
 import secrets
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -20,7 +20,7 @@ from termsieve.cluster.messages import Reply, pack, pack_error, unpack
 from termsieve.cluster.roster import Worker
 from termsieve.compute.codec import decode, encode
 from termsieve.compute.local import timed
-from termsieve.compute.tasks import Call, Ref
+from termsieve.compute.tasks import Ref
 from termsieve.errors import TermsieveError
 from termsieve.versions import engine
 from termsieve_worker.cache import Cache
@@ -134,8 +134,8 @@ class Runner:
             cause = f"A task failed on a worker with {type(error).__name__}: {error}"
             return None, pack_error(TermsieveError(cause))
 
-    def _resolve(self, key: str, recipe: Call | None) -> Ref[Any]:
+    def _resolve(self, key: str, make: Callable[[], Any] | None) -> Ref[Any]:
         def fetch() -> Any:
             return decode(get_blob(self._redis, self._job, key), self._resolve)
 
-        return Ref(lambda: self._cache.get(key, recipe or fetch), recipe)
+        return Ref(lambda: self._cache.get(key, make or fetch))

@@ -11,7 +11,7 @@ from termsieve.compute.tasks import Ref
 
 PATIENCE = 2.0  # seconds without a sign of life; a worker gives one every half second
 
-_SHORTEST = 0.002  # seconds of work below which a Celery task is mostly overhead
+_SHORTEST = 0.005  # seconds of work below which a Celery task is mostly overhead
 _LONGEST = 0.05  # and above which more saves nothing
 
 

@@ -19,8 +19,8 @@ from scipy import sparse
 from termsieve.compute.tasks import Call, Ref, find, name_of
 from termsieve.settings import Settings
 
-Resolve = Callable[[str, Call | None], Ref[Any]]
-"""Given a reference's key and its recipe (None if it is stored), the reference to put in place."""
+Resolve = Callable[[str, Callable[[], Any] | None], Ref[Any]]
+"""Given a reference's key and what makes its value (None if it is stored), the reference to use."""
 
 
 class _Kind(IntEnum):
@@ -49,7 +49,12 @@ def encode(value: Any, stored: dict[str, Ref[Any]] | None = None) -> bytes:
             case Call():
                 return extend(_Kind.CALL, [name_of(item.function), list(item.args)])
             case Ref() if item.recipe:
-                return extend(_Kind.DERIVED, item.recipe)
+                if item.encoded is None:  # every generation sends the same chain of recipes
+                    inner: dict[str, Ref[Any]] = {}
+                    item.encoded = encode(item.recipe, inner), inner
+                if stored is not None:
+                    stored.update(item.encoded[1])
+                return msgpack.ExtType(_Kind.DERIVED, item.encoded[0])
             case Ref():
                 item.digest = item.digest or digest(encode(item.value))
                 if stored is not None:
@@ -78,6 +83,8 @@ def decode(data: bytes, resolve: Resolve | None = None) -> Any:
     def restore(kind: int, payload: bytes) -> Any:
         if kind == _Kind.FRAME:
             return pl.read_ipc_stream(io.BytesIO(payload))
+        if kind == _Kind.DERIVED and resolve:  # a cached value's recipe is never decoded
+            return resolve(digest(payload), lambda: decode(payload, resolve)())
         parts = decode(payload, resolve)
         match kind:
             case _Kind.TUPLE:
@@ -92,8 +99,6 @@ def decode(data: bytes, resolve: Resolve | None = None) -> Any:
                 return Call(find(parts[0]), tuple(parts[1]))
             case _Kind.STORED if resolve:
                 return resolve(parts, None)
-            case _Kind.DERIVED if resolve:
-                return resolve(digest(payload), parts)
         raise ValueError(f"cannot decode a value of kind {kind} here")
 
     return msgpack.unpackb(data, ext_hook=restore, strict_map_key=False)

@@ -64,6 +64,7 @@ class Ref(Generic[T]):
     def __init__(self, make: Callable[[], T], recipe: Call | None = None) -> None:
         self.recipe = recipe
         self.digest: str | None = None  # set by the codec, for a value named by its content
+        self.encoded: tuple[bytes, dict[str, Ref[Any]]] | None = None  # and for one by its recipe
         self._make = make
         self._made: list[T] = []
         self._lock = threading.Lock()
