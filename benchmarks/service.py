@@ -12,8 +12,8 @@ import numpy as np
 import psutil
 from scipy import sparse
 
-from benchmarks.harness import DATA, publish
-from benchmarks.rig import Redis, Service, Workers, in_process, scratch, wait_for
+from benchmarks.harness import DATA, fastest, publish
+from benchmarks.rig import BUGS, QUICK, Redis, Service, Workers, in_process, scratch, wait_for
 from termsieve.cluster import keys
 from termsieve.cluster.compute import ClusterCompute
 from termsieve.compute.base import together
@@ -26,7 +26,7 @@ from termsieve.search.settings import SearchSettings
 from termsieve.search.space import Space
 from termsieve.selection.searching import Session, select_terms
 
-_SOURCE = DATA / "bugs_chromium_6k.csv"
+_SMALL, _LARGE = DATA / "bugs_chromium_6k.csv", DATA / "bugs_chromium.csv"
 _JOB = {"text": ["summary", "description"], "label": "label"}
 _ROWS, _TERMS, _WORDS = 200_000, 20_000, 60
 _WORKER_BYTES = 60 * 1024**2  # what a forked worker does not share with its parent, generously
@@ -38,38 +38,53 @@ def _seconds(work: Any, *args: Any) -> float:
     return time.perf_counter() - started
 
 
-def _through(service: Service, settings: dict[str, Any]) -> None:
+def _through(service: Service, source: Path, settings: dict[str, Any]) -> None:
     with scratch() as out:
-        service.client.run("select", _SOURCE, KINDS["select"].settings.parse(settings), out)
+        service.client.run("select", source, KINDS["select"].settings.parse(settings), out)
+
+
+def _lasting(seconds: float, source: Path) -> dict[str, Any]:
+    """The settings of an `ig` job that takes about `seconds` in process."""
+    job = _JOB | {"strategy": "ig", "baselines": False}
+    short, longer = (
+        _seconds(in_process, "select", source, job | {"generations": n}) for n in (1, 81)
+    )
+    return job | {"generations": max(81, int(80 * (seconds - short) / max(longer - short, 0.1)))}
 
 
 def jobs(longest: float = 22) -> None:
     """Whole jobs, from the upload to the download, against the same in process."""
-    tiny = _JOB | {"generations": 1, "outer_folds": 0}
-    published = _JOB | {"strategy": "ig", "baselines": False}
-    in_process("select", _SOURCE, _JOB | {"generations": 2})  # imports and compiles
-    base, pilot = (
-        _seconds(in_process, "select", _SOURCE, published | {"generations": n}) for n in (1, 101)
-    )
-    generations = int(100 * (longest - base) / (pilot - base))
-    sizes = {
-        "One generation, no held-out score": tiny,
-        "Default settings": _JOB,
-        f"`ig`, {generations:,} generations, no baselines": published
-        | {"generations": generations},
-    }
-    times = {name: [_seconds(in_process, "select", _SOURCE, s)] for name, s in sizes.items()}
+    warming = _SMALL, _JOB | {"generations": 2, "seed": 99}
+    for strategy in ("auto", "ig"):
+        in_process("select", warming[0], warming[1] | {"strategy": strategy})
+    sizes = {"6,193 rows, default settings": (_SMALL, _JOB)}
+    for size, source in (("6,193", _SMALL), ("44,889", _LARGE)):
+        settings = _lasting(longest, source)
+        sizes[f"{size} rows, `ig`, {settings['generations']:,} generations"] = source, settings
+    times = {name: [_seconds(in_process, "select", *job)] for name, job in sizes.items()}
     for workers in (1, 2):
         with scratch() as folder, Service(folder, workers) as service:
-            _through(service, _JOB | {"generations": 2, "seed": 99})
-            for name, settings in sizes.items():
-                times[name].append(_seconds(_through, service, settings))
+            _through(service, *warming)
+            for name, job in sizes.items():
+                times[name].append(_seconds(_through, service, *job))
     rows = [
         [name, *(f"{t:.1f} s" for t in (own, one, two)), f"{own / one:.0%}", f"{one / two:.2f}×"]
         for name, (own, one, two) in times.items()
     ]
     header = ["Job", "In process, 1 thread", "1 worker", "2 workers"]
     publish("service-jobs", [*header, "Speed of 1 worker", "Gain of the second"], rows)
+
+
+def fixed_cost() -> None:
+    """What the service adds to a job that has next to nothing to compute."""
+    in_process("select", BUGS, QUICK)
+    own = fastest(lambda: in_process("select", BUGS, QUICK))
+    with scratch() as folder, Service(folder, 1) as service:
+        extra = fastest(lambda: _through(service, BUGS, QUICK)) - own
+    # With n times the cores, a job of t seconds takes t / n + extra.
+    even = [f"{extra * times / (times - 1):.1f} s" for times in (2, 8)]
+    header = ["Fixed cost of a job", "Even from, with twice the cores", "With eight times"]
+    publish("service-fixed", header, [[f"{extra:.1f} s", *even]])
 
 
 @dataclass(frozen=True)
@@ -173,8 +188,10 @@ def scaling(most: int = 256) -> None:
 
 def main() -> None:
     jobs()
+    fixed_cost()
     scaling()
 
 
 if __name__ == "__main__":
-    {"all": main, "jobs": jobs, "scaling": scaling}[[*sys.argv, "all"][1]](*map(int, sys.argv[2:]))
+    parts = {"all": main, "jobs": jobs, "fixed": fixed_cost, "scaling": scaling}
+    parts[[*sys.argv, "all"][1]](*map(int, sys.argv[2:]))

@@ -2,6 +2,7 @@ import json
 import logging
 from collections import deque
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -99,6 +100,13 @@ def test_a_flag_beats_the_environment_and_settings_survive_being_handed_on(monke
     for name, value in settings.environment().items():
         monkeypatch.setenv(name, value)
     assert ServiceSettings.from_environment() == settings
+
+
+def test_the_operations_page_has_every_setting_as_it_is_declared():
+    page = (Path(__file__).parents[2] / "docs/operations.md").read_text("utf-8")
+    for name, field in ServiceSettings.model_fields.items():
+        default = f"`{field.default}`" if field.default else ""
+        assert f"| `TERMSIEVE_{name.upper()}` | {default} | {field.description} |" in page
 
 
 def test_a_wrong_redis_url_is_refused_without_being_shown():
