@@ -149,7 +149,7 @@ def test_a_tag_that_gives_the_label_away_is_named_and_can_be_cut_out():
     table = TABLE.with_columns(text=tag + pl.col("text"))
     assert any("--ignore '[security]'" in line for line in select(table).result["summary"])
     result = select(table, ignore=["[security]"], baselines=True).result
-    assert result["giveaways"] == []
+    assert result["giveaways"] == {}
     assert (
         max(row["balanced_accuracy"] for row in [result["held_out"], *result["baselines"]]) < 0.995
     )
@@ -157,7 +157,7 @@ def test_a_tag_that_gives_the_label_away_is_named_and_can_be_cut_out():
 
 def test_a_word_that_gives_the_label_away_is_named_and_can_be_excluded():
     table = TABLE.with_columns(text=pl.col("label").replace("other", "") + " " + pl.col("text"))
-    assert {"text": "security", "setting": "exclude"} in select(table).result["giveaways"]
+    assert select(table).result["giveaways"]["security"] == "exclude"
     result = select(table, exclude=["security"], baselines=True).result
     assert (
         max(row["balanced_accuracy"] for row in [result["held_out"], *result["baselines"]]) < 0.995

@@ -11,18 +11,17 @@ _FEWEST_ROWS = 5
 _PRECISION, _COVERAGE = pl.col("precision"), pl.col("coverage")
 
 
-def find_giveaways(corpus: Corpus, terms: pl.DataFrame, ignored: list[str]) -> list[dict[str, str]]:
-    """Each suspect `text`, with the `setting` that removes it."""
+def find_giveaways(corpus: Corpus, terms: pl.DataFrame, ignored: list[str]) -> dict[str, str]:
+    """Each suspect string, with the setting that removes it."""
     # Excluding a tag's word would leave its brackets to tell, so a tag is cut out whole.
     if tags := [tag for tag in _tags(corpus) if tag not in as_words(ignored)]:
-        return [{"text": tag, "setting": "ignore"} for tag in tags]
+        return dict.fromkeys(tags, "ignore")
     own_name = pl.col("words").list.contains(as_words(terms["direction"].to_list()))
     telling = (_PRECISION >= 0.9) & ((_COVERAGE >= 0.8) | own_name & (_COVERAGE >= 0.3))
     found = terms.filter(telling, pl.col("rows") >= _FEWEST_ROWS)
     if len(corpus.classes) == 2:
         found = found.filter(direction=corpus.classes[1])
-    suspects = found["term"].unique(maintain_order=True)
-    return [{"text": term, "setting": "exclude"} for term in suspects]
+    return dict.fromkeys(found["term"], "exclude")
 
 
 def _tags(corpus: Corpus) -> list[str]:

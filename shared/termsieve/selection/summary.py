@@ -79,12 +79,12 @@ def _rivals(result: dict[str, Any]) -> list[str]:
     return [f"That is above the best baseline: {rival}. The gap is {margin}."]
 
 
-def _giveaways(found: list[dict[str, str]]) -> list[str]:
+def _giveaways(found: dict[str, str]) -> list[str]:
     if not found:
         return []
-    flags = " ".join(f"--{each['setting']} {shlex.quote(each['text'])}" for each in found[:5])
+    flags = " ".join(f"--{found[text]} {shlex.quote(text)}" for text in list(found)[:5])
     return [
-        f"{listed(each['text'] for each in found)} may give the label away, as a tag added after "
+        f"{listed(found)} may give the label away, as a tag added after "
         f"triage would. If new texts will not have it, the score is too high. "
         f"Run again with: {flags}"
     ]
