@@ -3,7 +3,7 @@ UV := .uv/bin/uv
 BIN := .venv/bin
 export UV_SYSTEM_CERTS ?= true
 
-.PHONY: setup demo test lint serve bench faults
+.PHONY: setup docs demo test lint serve bench faults
 
 setup: .venv/.synced
 
@@ -36,3 +36,6 @@ bench: setup
 
 faults: setup
 	$(BIN)/python -m benchmarks.faults $(ARGS)
+
+docs: setup
+	$(BIN)/python scripts/settings_page.py

@@ -8,6 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("TERMSIEVE_DATASETS", ROOT.parent / "shared/data"))
+MEGABYTE = 1_000_000
 
 
 def fastest(work: Callable[[], object], repeats: int = 3) -> float:
@@ -18,6 +19,12 @@ def fastest(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(time.perf_counter() - started)
     return min(times)
+
+
+def memory(name: str, process: int | str = "self") -> int:
+    """VmRSS or VmHWM in bytes, from Linux's own record: `getrusage` has the parent's peak too."""
+    found = re.search(rf"{name}:\s*(\d+)", Path(f"/proc/{process}/status").read_text())
+    return int(found[1]) * 1024 if found else 0
 
 
 def publish(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

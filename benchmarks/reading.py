@@ -9,17 +9,13 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-import polars as pl
-
-from benchmarks.harness import DATA, publish
+from benchmarks.harness import MEGABYTE, memory, publish
+from benchmarks.inputs import short_texts
 from termsieve.corpus.export import write_table
 from termsieve.corpus.labelled import build_corpus
 from termsieve.corpus.profile import profile
 from termsieve.corpus.settings import ColumnSettings
 from termsieve.corpus.tables import read_table
-
-MEGABYTE = 1_000_000
 
 
 def main(rows: int = 1_000_000) -> None:
@@ -38,11 +34,7 @@ def main(rows: int = 1_000_000) -> None:
 
 
 def _write(rows: int, folder: Path) -> dict[str, Path]:
-    """Real messages, drawn at random and numbered so that no two are alike."""
-    messages = read_table(DATA / "sms_spam.csv")
-    table = messages[np.random.default_rng(0).integers(messages.height, size=rows)]
-    number = pl.int_range(pl.len()).cast(pl.String)
-    table = table.with_columns(id=number, text=pl.col("text") + " " + number)
+    table = short_texts(rows)
     files = {"CSV": "a.csv", "JSON Lines": "a.jsonl", "Parquet": "a.parquet"}
     paths = {name: folder / file for name, file in files.items()}
     for path in paths.values():
@@ -54,19 +46,13 @@ def _write(rows: int, folder: Path) -> dict[str, Path]:
 
 
 def _measure(path: Path) -> tuple[float, float, float, int]:
-    before, started = _memory("VmRSS"), time.perf_counter()
+    before, started = memory("VmRSS"), time.perf_counter()
     table = read_table(path)
     read = time.perf_counter()
     build_corpus(table, ColumnSettings(text=["text"], label="label"))
-    built, peak = time.perf_counter(), _memory("VmHWM") - before
+    built, peak = time.perf_counter(), memory("VmHWM") - before
     profile(table)
     return read - started, built - read, time.perf_counter() - built, peak
-
-
-def _memory(name: str) -> int:
-    """From Linux's own record: `getrusage` would report the parent's peak."""
-    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
-    return int(status[name].split()[0]) * 1024
 
 
 if __name__ == "__main__":
