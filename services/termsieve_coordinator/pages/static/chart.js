@@ -41,7 +41,9 @@ export function chart(title, series, least) {
         svg("line", { x1: MARGIN.left, x2: width - MARGIN.right, y1: y(value), y2: y(value) }),
         svg("text", { x: MARGIN.left - 6, y: y(value) + 4, "text-anchor": "end" }, value),
       ]),
-      across.map((value) => svg("text", { x: x(value), y: HEIGHT - 4, "text-anchor": "middle" }, value)),
+      across.map((value) =>
+        svg("text", { x: x(value), y: HEIGHT - 4, "text-anchor": "middle" }, value),
+      ),
       keys.map((key, at) => {
         const line = shown.map((point) => `${x(point.generation)},${y(point[key])}`).join(" ");
         return svg("polyline", { class: `series-${at}`, points: line });

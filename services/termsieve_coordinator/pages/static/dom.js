@@ -51,7 +51,10 @@ export const button = (style, text, onclick, attributes = {}) =>
 
 /** Headline numbers, from pairs of a value and what it is. */
 export const stats = (pairs) =>
-  h("div.stats", pairs.filter(Boolean).map(([value, what]) => h("div", h("b", value), what)));
+  h(
+    "div.stats",
+    pairs.filter(Boolean).map(([value, what]) => h("div", h("b", value), what)),
+  );
 
 export const heading = (title, about, ...actions) =>
   h(

@@ -5,8 +5,8 @@ import { feedback, settingsIn } from "./messages.js";
 
 const ENCODINGS = ["cp1252", "latin-1", "mac-roman", "utf-16-le", "shift-jis"];
 
-/** `send(form, file)` gets the FormData that the API takes for a file. */
-export function dropZone({ title, hint, waiting, header = true, send }) {
+/** `send(form, file)` gets the FormData that the API takes. `more` are further file options. */
+export function dropZone({ title, hint, waiting, header = true, more = [], send }) {
   const status = feedback();
   const picker = h("input.unseen", { type: "file", onchange: () => take(picker.files[0]) });
   const named = {
@@ -25,8 +25,13 @@ export function dropZone({ title, hint, waiting, header = true, send }) {
         "div.fields",
         field("Encoding", named.encoding, "Excel on Windows often writes cp1252."),
         field("Sheet", named.sheet, "Its name, if a workbook has several."),
+        more,
       ),
-      h("datalist", { id: "encodings" }, ENCODINGS.map((name) => option(name))),
+      h(
+        "datalist",
+        { id: "encodings" },
+        ENCODINGS.map((name) => option(name)),
+      ),
       h("p", h("label.check", noHeader, "No header: the first row is data")),
       again,
     ),
@@ -43,10 +48,8 @@ export function dropZone({ title, hint, waiting, header = true, send }) {
     const error = await status.during(`${waiting} ${file.name}…`, () => send(form, file));
     const asked = settingsIn(error?.message ?? "").find((name) => Object.hasOwn(named, name));
     again.hidden = false;
-    if (asked) {
-      options.open = true;
-      named[asked].focus();
-    }
+    if (asked || (error?.status === 422 && more.length)) options.open = true;
+    named[asked]?.focus();
   }
 
   function take(chosen) {

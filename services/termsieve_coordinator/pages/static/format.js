@@ -4,7 +4,7 @@ export const number = (value) => value.toLocaleString("en");
 
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
-export const percent = (share) => `${Math.round(100 * share)}%`;
+export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -12,7 +12,9 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const label = (name) => sentence(name.replace(/[-_]/g, " "));
 
 export const moment = (iso) =>
-  new Date(iso).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" }).replaceAll(" ", "\u00a0");
+  new Date(iso)
+    .toLocaleString("en", { dateStyle: "medium", timeStyle: "short" })
+    .replaceAll(" ", "\u00a0");
 
 export function duration(seconds) {
   if (seconds < 90) return `${Math.max(1, Math.round(seconds))} s`;

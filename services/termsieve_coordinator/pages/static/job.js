@@ -36,9 +36,14 @@ export async function jobPage({ id, signal }) {
     const dataset = job.dataset && (await find(`/v1/datasets/${job.dataset}`));
     const again = dataset && `#/datasets/${dataset.id}?like=${id}`;
     if (job.started_at && job.finished_at) {
-      took.append(` · took ${duration((new Date(job.finished_at) - new Date(job.started_at)) / 1000)}`);
+      took.append(
+        ` · took ${duration((new Date(job.finished_at) - new Date(job.started_at)) / 1000)}`,
+      );
     }
-    fill(body, job.artifacts.length ? await results(job, dataset, again) : withoutResults(job, again));
+    fill(
+      body,
+      job.artifacts.length ? await results(job, dataset, again) : withoutResults(job, again),
+    );
     fill(
       actions,
       again && h("a.button", { href: again }, "Change and run again"),
@@ -49,8 +54,11 @@ export async function jobPage({ id, signal }) {
   async function changed(job) {
     fill(state, stateBadge(job));
     if (!hasEnded(job)) return;
-    await showEnded(job).catch((error) => fill(body, notice("bad", `${error.message} Reload to try again.`)));
-    if (document.activeElement === document.body) top.querySelector("h1").focus({ preventScroll: true });
+    await showEnded(job).catch((error) =>
+      fill(body, notice("bad", `${error.message} Reload to try again.`)),
+    );
+    if (document.activeElement === document.body)
+      top.querySelector("h1").focus({ preventScroll: true });
   }
 
   const about = [state, " ", h("bdi", first.dataset_name), ` · ${moment(first.created_at)}`, took];

@@ -10,7 +10,8 @@ export const KINDS = {
   },
   compare: {
     title: "Compare methods",
-    about: "Run several search strategies on the same splits. It takes longer, and leaves no model.",
+    about:
+      "Run several search strategies on the same splits. It takes longer, and leaves no model.",
   },
   authors: {
     title: "Attribute authors",

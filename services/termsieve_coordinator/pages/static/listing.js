@@ -34,7 +34,10 @@ export function listing({ title, path, empty, row }) {
     for (const item of items) rows.get(item.id).update?.(item);
     if ([...rows.keys()].join() !== [...before.keys()].join()) {
       const focused = document.activeElement;
-      fill(list, [...rows.values()].map(({ element }) => element));
+      fill(
+        list,
+        [...rows.values()].map(({ element }) => element),
+      );
       if (list.contains(focused)) focused.focus({ preventScroll: true });
     }
     nothing.hidden = total > 0;
@@ -57,6 +60,14 @@ export function listing({ title, path, empty, row }) {
     }
   }
 
-  const element = h("section.card", { "aria-label": title }, name, status.element, nothing, list, pager);
+  const element = h(
+    "section.card",
+    { "aria-label": title },
+    name,
+    status.element,
+    nothing,
+    list,
+    pager,
+  );
   return { element, refresh };
 }

@@ -10,7 +10,10 @@ const isFlag = (piece, at) => at % 2 === 1 && piece.startsWith("--");
 
 /** The settings that `text` names by their flags, or refuses by their names. */
 export const settingsIn = (text) => [
-  ...text.split(PIECES).filter(isFlag).map((flag) => flag.slice(2).replaceAll("-", "_")),
+  ...text
+    .split(PIECES)
+    .filter(isFlag)
+    .map((flag) => flag.slice(2).replaceAll("-", "_")),
   ...[...text.matchAll(/\b([a-z_]+)=/g)].map((match) => match[1]),
 ];
 

@@ -6,7 +6,11 @@ import { field, h, option } from "./dom.js";
 import { label } from "./format.js";
 
 /** Shown without unfolding. */
-const FIRST = { select: ["max_terms"], compare: ["preset", "repeats", "arm"], authors: ["questioned"] };
+const FIRST = {
+  select: ["max_terms"],
+  compare: ["preset", "repeats", "arm"],
+  authors: ["questioned"],
+};
 /** Settled by the upload: the columns were picked from the file as it was read then. */
 const SETTLED = ["encoding", "header", "sheet"];
 
@@ -15,12 +19,19 @@ const isNumber = (setting) => ["integer", "number"].includes(setting.type);
 
 function textOf(value) {
   if (Array.isArray(value)) return value.map((item) => item.name ?? item).join("\n");
-  if (value?.constructor === Object) return Object.entries(value).map((pair) => pair.join("=")).join("\n");
+  if (value?.constructor === Object)
+    return Object.entries(value)
+      .map((pair) => pair.join("="))
+      .join("\n");
   return typeof value === "boolean" ? (value ? "yes" : "no") : String(value ?? "");
 }
 
 function valueOf(setting, text) {
-  if (isList(setting)) return text.split("\n").map((line) => line.trim()).filter(Boolean);
+  if (isList(setting))
+    return text
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean);
   if (setting.type === "boolean") return text === "yes";
   return isNumber(setting) ? Number(text) : text;
 }
@@ -28,9 +39,16 @@ function valueOf(setting, text) {
 function controlFor(setting) {
   const { name, type } = setting;
   const choices = type === "boolean" ? ["yes", "no"] : setting.choices;
-  if (choices) return h("select", { name }, option("", "Default"), choices.map((choice) => option(choice)));
+  if (choices)
+    return h(
+      "select",
+      { name },
+      option("", "Default"),
+      choices.map((choice) => option(choice)),
+    );
   if (isList(setting)) return h("textarea", { name, rows: 2, spellcheck: "false" });
-  if (isNumber(setting)) return h("input", { name, type: "number", step: type === "integer" ? 1 : "any" });
+  if (isNumber(setting))
+    return h("input", { name, type: "number", step: type === "integer" ? 1 : "any" });
   return h("input", { name });
 }
 
@@ -61,9 +79,15 @@ export function settingsForm(kind, settings, covered, given) {
   const entries = settings
     .filter(({ name }) => !covered.includes(name) && !SETTLED.includes(name))
     .map((setting) => entry(setting, given[setting.name]));
-  const first = FIRST[kind].flatMap((name) => entries.filter(({ setting }) => setting.name === name));
+  const first = FIRST[kind].flatMap((name) =>
+    entries.filter(({ setting }) => setting.name === name),
+  );
   const rest = entries.filter((one) => !first.includes(one));
-  const grid = (some) => h("div.fields", some.map(({ element }) => element));
+  const grid = (some) =>
+    h(
+      "div.fields",
+      some.map(({ element }) => element),
+    );
   const groups = [...new Set(rest.map(({ setting }) => setting.group))].map((group) => {
     const own = rest.filter(({ setting }) => setting.group === group);
     const open = own.some(({ control }) => control.value);
@@ -82,6 +106,11 @@ export function settingsForm(kind, settings, covered, given) {
   }
   showDefaults();
 
-  const more = h("details", { open: groups.some((group) => group.open) }, h("summary", "More settings"), groups);
+  const more = h(
+    "details",
+    { open: groups.some((group) => group.open) },
+    h("summary", "More settings"),
+    groups,
+  );
   return { element: h("div", { onchange: showDefaults }, grid(first), more), read };
 }

@@ -33,7 +33,9 @@ function facts({ rows, columns, empty_texts, repeated_texts }) {
     `${count(filled, "column")} with content`,
     empty_texts && count(empty_texts, "empty text"),
     repeated_texts && count(repeated_texts, "repeated text"),
-  ].filter(Boolean).join(" · ");
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 export async function setupPage({ id, query, signal }) {
@@ -50,7 +52,12 @@ export async function setupPage({ id, query, signal }) {
     given = { ...given, ...columns?.read() };
     kind = chosen;
     columns = (kind === "authors" ? authorColumns : labelledColumns)(profile, given);
-    settings = settingsForm(kind, forms[kind], columns.names, kind === start.kind ? start.settings : {});
+    settings = settingsForm(
+      kind,
+      forms[kind],
+      columns.names,
+      kind === start.kind ? start.settings : {},
+    );
     fill(columnsPlace, columns.element);
     fill(settingsPlace, settings.element);
     status.clear();
@@ -67,7 +74,9 @@ export async function setupPage({ id, query, signal }) {
     event.preventDefault();
     for (const control of form.elements) control.removeAttribute("aria-invalid");
     const error = await status.during("Checking the settings against the file…", submit);
-    const blamed = settingsIn(error?.message ?? "").map((name) => form.querySelector(`[name=${name}]`)).find(Boolean);
+    const blamed = settingsIn(error?.message ?? "")
+      .map((name) => form.querySelector(`[name=${name}]`))
+      .find(Boolean);
     if (!blamed) return;
     reveal(blamed);
     blamed.setAttribute("aria-invalid", "true");
@@ -78,7 +87,13 @@ export async function setupPage({ id, query, signal }) {
   const choices = Object.entries(KINDS).map(([name, { title, about }]) =>
     h(
       "label.choice",
-      h("input", { type: "radio", name: "kind", checked: name === start.kind, onchange: () => choose(name) }),
+      h("input", {
+        type: "radio",
+        name: "kind",
+        value: name,
+        checked: name === start.kind,
+        onchange: () => choose(name),
+      }),
       h("b", title),
       h("small", about),
     ),
@@ -88,7 +103,12 @@ export async function setupPage({ id, query, signal }) {
     { onsubmit },
     h("section.card", h("fieldset", h("legend", h("h2", "What to do")), h("div.choices", choices))),
     h("section.card", h("h2", "Columns"), headless && notice("info", NO_HEADER), columnsPlace),
-    h("section.card", h("h2", "Settings"), h("p.muted", "The defaults suit most files."), settingsPlace),
+    h(
+      "section.card",
+      h("h2", "Settings"),
+      h("p.muted", "The defaults suit most files."),
+      settingsPlace,
+    ),
     h("div.start", h("button.primary", "Start the job"), status.element),
   );
   // The browser cannot point at a wrong value inside a closed fold.

@@ -7,14 +7,23 @@ const key = (name) => name.trim().toLowerCase();
 
 /** The text under `name`, whatever its case, and from every column of a name that is repeated. */
 function cell(row, name) {
-  const own = Object.keys(row).filter((column) => [key(column), key(column).replace(/ \(\d+\)$/, "")].includes(key(name)));
-  return own.flatMap((column) => row[column] ?? []).filter(Boolean).join("\n");
+  const own = Object.keys(row).filter((column) =>
+    [key(column), key(column).replace(/ \(\d+\)$/, "")].includes(key(name)),
+  );
+  return own
+    .flatMap((column) => row[column] ?? [])
+    .filter(Boolean)
+    .join("\n");
 }
 
 function verdictOf(row, authors, positive) {
-  const score = (what) => h("span.muted", `${what} ${(authors ? Math.min(row.score, 0.99) : row.score).toFixed(2)}`);
+  const score = (what) =>
+    h("span.muted", `${what} ${(authors ? Math.min(row.score, 0.99) : row.score).toFixed(2)}`);
   if (!authors) {
-    return [h(`b.badge.${row.predicted === positive ? "accent" : "neutral"}`, row.predicted), score("score")];
+    return [
+      h(`b.badge.${row.predicted === positive ? "accent" : "neutral"}`, row.predicted),
+      score("score"),
+    ];
   }
   if (row.verdict === "attributed") return [h("b.badge.good", row.predicted), score("probability")];
   const nearest = row.predicted && h("span.muted", "nearest: ", h("bdi", row.predicted));
@@ -27,11 +36,13 @@ function passage(name, text, spans, whole) {
   const short = !whole && excerpt(text, spans);
   if (!short) showAll();
   else fill(body, short);
-  const more = short && button("plain", "Show all", () => {
-    showAll();
-    more.remove();
-    element.focus();
-  });
+  const more =
+    short &&
+    button("plain", "Show all", () => {
+      showAll();
+      more.remove();
+      element.focus();
+    });
   const element = h("p.passage", { tabindex: -1 }, name && h("small", name), body, " ", more);
   return element;
 }
@@ -40,7 +51,9 @@ function verdict(row, { authors, fields, id, label, positive, whole }) {
   const known = label && cell(row, label).replaceAll("\n", ", ");
   const texts = fields.map((name) => [name, cell(row, name)]).filter(([, text]) => text);
   const spansIn = (text) => (authors ? quotedSpans : wordSpans)(text, row.because);
-  const reason = row.because ? `Deciding words: ${row.because}` : "No selected word speaks for this verdict.";
+  const reason = row.because
+    ? `Deciding words: ${row.because}`
+    : "No selected word speaks for this verdict.";
   return h(
     "li",
     h(
@@ -58,4 +71,8 @@ function verdict(row, { authors, fields, id, label, positive, whole }) {
 }
 
 /** `about` names the model's `fields`, the `id` and `label` columns and the `positive` class. */
-export const verdicts = (rows, about) => h("ol.verdicts", rows.map((row) => verdict(row, about)));
+export const verdicts = (rows, about) =>
+  h(
+    "ol.verdicts",
+    rows.map((row) => verdict(row, about)),
+  );

@@ -42,7 +42,10 @@ export function watching(job, signal, changed) {
     { hidden: true },
     h("h2", "Search"),
     h("p.muted", IN_SEARCH),
-    h("div.halves", charts.map(({ element }) => element)),
+    h(
+      "div.halves",
+      charts.map(({ element }) => element),
+    ),
   );
   let said;
 
