@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
-from sklearn.linear_model import RidgeClassifier
-from sklearn.preprocessing import StandardScaler, normalize
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.preprocessing import KernelCenterer, StandardScaler, normalize
 from sklearn.svm import LinearSVC
 
 from benchmarks.harness import DATA, publish
@@ -120,7 +120,17 @@ def _scores(texts: Texts, split: Split, by_work: bool) -> Iterator[float]:
 
 
 def _ridge(train: sparse.csr_matrix, labels: Rows, test: sparse.csr_matrix) -> np.ndarray:
-    return RidgeClassifier(alpha=0.3).fit(train, labels).decision_function(test)
+    """`RidgeClassifier`'s scores by way of the kernel: it solves for one author at a time."""
+    both = sparse.vstack([train, test], format="csr")
+    common = train.getnnz(axis=0) > 0.05 * len(labels)
+    dense, rest = both[:, common].toarray(), both[:, ~common]
+    kernel = dense @ dense[: len(labels)].T + (rest @ rest[: len(labels)].T).toarray()
+    known, new = np.split(
+        KernelCenterer().fit(kernel[: len(labels)]).transform(kernel), [len(labels)]
+    )
+    targets = np.where(labels[:, None] == np.unique(labels), 1.0, -1.0)
+    mean = targets.mean(axis=0)
+    return KernelRidge(0.3, kernel="precomputed").fit(known, targets - mean).predict(new) + mean
 
 
 def _open_set() -> None:
