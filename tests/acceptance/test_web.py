@@ -179,6 +179,27 @@ def test_a_jira_export_goes_from_upload_to_a_ranked_csv(user, tmp_path):
     expect(page.locator("main img")).to_have_count(0)
 
 
+def test_a_tag_that_gives_the_label_away_is_cut_from_the_next_run(user, service, tmp_path):
+    tag = pl.when(label="security").then(pl.lit("[SECURITY] ")).otherwise(pl.lit(""))
+    pl.read_csv(BUGS).with_columns(summary=tag + pl.col("summary")).write_csv(tmp_path / "a.csv")
+    user.open(f"jobs/{service.finish('select', tmp_path / 'a.csv', QUICK)['id']}")
+    user.page.get_by_role("link", name="Run again without the giveaways").click()
+    assert user.start() == QUICK | {"ignore": ["[security]"]}
+    user.sees("Words that matter")
+    expect(user.page.get_by_text("give the label away")).to_have_count(0)
+
+
+def test_a_long_list_comes_a_page_at_a_time(user, service, tmp_path):
+    for number in range(11):
+        (path := tmp_path / f"number-{number}.csv").write_text("text,label\nsome words,a\n")
+        service.client.upload(path)
+    user.open()
+    datasets = user.page.get_by_role("region", name="Datasets")
+    expect(datasets.get_by_role("link")).to_have_text([f"number-{n}.csv" for n in range(10, 0, -1)])
+    datasets.get_by_role("button", name="Older", exact=True).click()
+    expect(datasets.get_by_role("link").first).to_have_text("number-0.csv")
+
+
 def test_a_refused_encoding_is_asked_for(user, tmp_path):
     (tmp_path / "old.csv").write_bytes(b"text,label\n" + b"caf\xe9 au lait,a\ngreen tea,b\n" * 3)
     user.open()
@@ -291,7 +312,7 @@ def test_a_failed_job_says_why_and_what_to_do(user, service):
     user.sees("Upload it again")
 
 
-def test_empty_and_waiting_states_say_what_to_do(user, tmp_path):
+def test_empty_waiting_and_lost_states_say_what_to_do(user, tmp_path):
     with Service(tmp_path, workers=0) as user.service:
         user.open()
         user.sees("No jobs yet")
@@ -299,6 +320,13 @@ def test_empty_and_waiting_states_say_what_to_do(user, tmp_path):
         user.choose(BUGS)
         user.start()
         user.sees("Waiting for a worker")
+
+        user.service.stop()
+        user.sees("The server does not answer")
+        user.service.start()
+        user.sees("Waiting for a worker")
+        user.errors[:] = [error for error in user.errors if "net::ERR_" not in str(error)]
+
         user.button("Cancel the job").click()
         user.sees("The job was cancelled")
 

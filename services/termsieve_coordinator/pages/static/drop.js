@@ -36,9 +36,11 @@ export function dropZone({ title, hint, waiting, header = true, more = [], send 
       again,
     ),
   );
-  let file;
+  let file, used;
+  options.addEventListener("input", () => (used = false));
 
   async function read() {
+    used = true;
     const form = new FormData();
     form.set("file", file);
     form.set("header", !noHeader.checked);
@@ -54,8 +56,8 @@ export function dropZone({ title, hint, waiting, header = true, more = [], send 
 
   function take(chosen) {
     if (!chosen) return;
-    // What was typed for one file would garble the next.
-    if (file && file.name !== chosen.name) options.querySelector("form").reset();
+    // What was typed for one file would garble the next, even one of the same name.
+    if (used) options.querySelector("form").reset();
     file = chosen;
     picker.value = ""; // or choosing the same file, once mended, would go unnoticed
     read();

@@ -25,8 +25,8 @@ function jobRow(job, removed) {
   };
 }
 
-function datasetRow({ id, name, profile, bytes, error }, removed) {
-  const about = error ?? `${count(profile.rows, "row")} · ${size(bytes)}`;
+function datasetRow({ id, name, profile, bytes, created_at, error }, removed) {
+  const about = error ?? `${count(profile.rows, "row")} · ${size(bytes)} · ${moment(created_at)}`;
   const link = h("a", { href: `#/datasets/${id}` }, name || id);
   const remove = deleteButton("plain", "datasets", id, name || id, removed);
   return { element: h("li", h("div", link, h("small", about)), remove) };

@@ -25,9 +25,12 @@ export const titleOf = (job) => KINDS[job.kind]?.title ?? "Job";
 
 export const hasEnded = (job) => ["succeeded", "failed", "cancelled"].includes(job.state);
 
+/** Never 100%, since writing the results is not among the counted steps. */
+export const doneOf = (job) => percent(Math.min(job.fraction, 0.99));
+
 export function stateBadge(job) {
   const running = job.state === "running";
   if (running && job.waiting) return h("span.badge.warn", "Waiting");
-  const done = running && ` ${percent(job.fraction)}`;
+  const done = running && ` ${doneOf(job)}`;
   return h(`span.badge.${TONES[job.state] ?? "neutral"}`, sentence(job.state), done);
 }

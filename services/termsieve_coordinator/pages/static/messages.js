@@ -20,6 +20,7 @@ export const settingsIn = (text) => [
 /** `text`, with the command's flags under the names that they have in these forms. */
 export const worded = (text) =>
   text.split(PIECES).map((piece, at) => {
+    if (piece === "--settings") return ["the command's ", h("code", piece)]; // no form has it
     if (isFlag(piece, at)) return h("b", label(piece.slice(2)));
     return at % 2 && piece.startsWith("`") ? h("code", piece.slice(1, -1)) : piece;
   });
@@ -31,7 +32,8 @@ export function feedback() {
   const element = h("div.feedback", { "aria-live": "polite" });
   let busy = false;
   const fail = (error) => {
-    fill(element, h("p.notice.bad", { role: "alert" }, worded(error.message)));
+    const alert = h("p.notice.bad", { role: "alert" }, worded(error.message));
+    if (alert.textContent !== element.textContent) fill(element, alert); // announce it once
   };
   return {
     element,

@@ -34,7 +34,8 @@ const HEADLINES = {
 
 function summaryCard(job, result, again) {
   const [answer, ...rest] = result.summary;
-  const excluded = new URLSearchParams((result.giveaways ?? []).map((term) => ["exclude", term]));
+  const remedies = Object.entries(result.giveaways ?? {}).map(([text, setting]) => [setting, text]);
+  const excluded = new URLSearchParams(remedies);
   return h(
     "section.card",
     h("h2", "Summary"),

@@ -18,7 +18,7 @@ const isList = (setting) => ["array", "object"].includes(setting.type);
 const isNumber = (setting) => ["integer", "number"].includes(setting.type);
 
 function textOf(value) {
-  if (Array.isArray(value)) return value.map((item) => item.name ?? item).join("\n");
+  if (Array.isArray(value)) return value.map((item) => item?.name ?? textOf(item)).join("\n");
   if (value?.constructor === Object)
     return Object.entries(value)
       .map((pair) => pair.join("="))
@@ -67,7 +67,8 @@ function entry(setting, given) {
       return [[setting.name, control.value === start ? given : valueOf(setting, control.value)]];
     },
     showDefault(values) {
-      const shown = values.map(textOf).filter(Boolean).join(", ").replaceAll("\n", ", ");
+      const varies = values.length > 1 && setting.name !== "arm";
+      const shown = varies ? "varies by method" : textOf(values.flat()).replaceAll("\n", ", ");
       if (control.options) control.options[0].text = `Default: ${shown || "none"}`;
       else control.placeholder = shown;
     },

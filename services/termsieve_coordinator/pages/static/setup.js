@@ -10,14 +10,17 @@ import { settingsForm } from "./settings.js";
 
 const NO_HEADER = "The first row is read as data, so the columns go by their numbers.";
 
-/** The job that `?like=` names, with the words of `?exclude=` left out; or else the likely one. */
+/** The job that `?like=` names, with what `?exclude=` and `?ignore=` add; or else the likely one. */
 async function startingPoint(profile, query) {
   const id = query.get("like") ?? "";
   const job = /^[0-9a-f]{16}$/.test(id) && (await find(`/v1/jobs/${id}`));
   // Of a row's several labels, only the user knows which one is wanted.
   if (!job) return { kind: profile.kind, settings: { ...profile.suggested, positive: undefined } };
-  const exclude = [...(job.settings.exclude ?? []), ...query.getAll("exclude")];
-  return { kind: job.kind, settings: { ...job.settings, exclude } };
+  const added = (name) => [...(job.settings[name] ?? []), ...query.getAll(name)];
+  return {
+    kind: job.kind,
+    settings: { ...job.settings, exclude: added("exclude"), ignore: added("ignore") },
+  };
 }
 
 function reveal(control) {
@@ -113,6 +116,7 @@ export async function setupPage({ id, query, signal }) {
   );
   // The browser cannot point at a wrong value inside a closed fold.
   form.addEventListener("invalid", (event) => reveal(event.target), true);
+  form.addEventListener("input", (event) => event.target.removeAttribute("aria-invalid"));
   choose(start.kind);
   return [heading(dataset.name, facts(profile)), form];
 }

@@ -4,7 +4,8 @@ import { post } from "./api.js";
 import { chart } from "./chart.js";
 import { button, fill, h, stats } from "./dom.js";
 import { follow } from "./events.js";
-import { duration, number, percent, sentence } from "./format.js";
+import { duration, number, sentence } from "./format.js";
+import { doneOf } from "./jobs.js";
 import { feedback, notice } from "./messages.js";
 import { workersCard } from "./workers.js";
 
@@ -19,7 +20,7 @@ function stageOf(job) {
 }
 
 const figures = (job) => [
-  [percent(job.fraction), "done"],
+  [doneOf(job), "done"],
   [job.seconds_left == null || job.waiting ? "–" : duration(job.seconds_left), "left, roughly"],
   job.best != null && [job.best.toFixed(3), "best fitness, in search"],
   job.evaluations > 0 && [number(job.evaluations), "selections tried"],
