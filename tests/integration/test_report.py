@@ -161,6 +161,21 @@ def test_a_selection_shows_its_scores_terms_and_confusions(opened, folder_of):
     assert figure(page, "Confusion matrix").locator("tbody td").all_inner_texts() == counts
 
 
+def test_the_steps_run_from_the_words_to_the_candidates_and_the_selection(opened):
+    page, result = opened("select")
+    steps = figure(page, "after each step")
+    assert steps.locator("td.name").first.inner_text() == "Distinct words"
+    left = steps.locator("td.bar").all_inner_texts()
+    assert left[-2:] == [f"{result['candidates']:,}", f"{len(result['terms']):,}"]
+
+
+@pytest.mark.parametrize("kind", ["select", "compare"])
+def test_the_manual_names_every_file_and_key(folder_of, kind):
+    manual = (BUGS.parents[1] / "docs/outputs.md").read_text(encoding="utf-8")
+    result = json.loads((folder_of(kind) / "result.json").read_bytes())
+    assert [name for name in [*result["files"], *result] if f"`{name}`" not in manual] == []
+
+
 def test_a_curve_is_drawn_where_its_axis_says(opened, folder_of):
     plot = figure(opened("select")[0], "review effort")
     ticks = {t.text_content(): t.bounding_box() for t in plot.locator("text.y").all()}

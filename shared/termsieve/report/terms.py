@@ -8,6 +8,7 @@ from termsieve.report.outline import Figure, Result, Tables, counted
 from termsieve.report.tables import LISTED, Cell, Column, Table, Words, bars, names, numbers
 from termsieve.selection.terms import find_term
 from termsieve.text.counts import KEYWORD, SHAPE
+from termsieve.text.variants import ANY_FIELD
 
 _SHOWN = 20
 _FORMS = 4  # other words named under a term
@@ -17,6 +18,7 @@ _STEPS = {
     "stop words": "After stop words",
     "synonyms": "After synonyms",
     "stems": "After stems",
+    "shapes and variants": "With shapes and variants added",
     "frequency": "After dropping rare ones",
 }
 
@@ -89,11 +91,13 @@ def stop_word_figures(tables: Tables) -> list[Figure]:
 
 def step_figure(tables: Tables) -> Figure:
     """The terms left after each step, over all the text columns."""
-    steps = tables["steps"].group_by("step", maintain_order=True).agg(pl.col("terms").sum())
+    # Some fields skip steps, so the one with the most gives the order.
+    steps = tables["steps"].sort(pl.len().over("field"), descending=True, maintain_order=True)
+    steps = steps.group_by("step", maintain_order=True).agg(pl.col("terms").sum())
     tones = ["plain"] * steps.height + ["accent"]
     columns = [
         names("Step", [*steps["step"].replace(_STEPS), "Selected"]),
-        bars("Terms left", [*steps["terms"], tables["terms"].height], tones=tones),
+        bars("Terms", [*steps["terms"], tables["terms"].height], tones=tones),
     ]
     caption = "A word counts once for each text column that has it."
     return Figure("Terms left after each step", caption, ["steps.csv", "terms.csv"], Table(columns))
@@ -105,7 +109,7 @@ def _note(term: dict[str, Any], several_fields: bool, giveaway: bool) -> str:
     parts = {
         "may give the label away": giveaway,
         f"also {', '.join(others[:_FORMS])}{more}": others,
-        f"in {term['field']}": several_fields,
+        f"in {term['field']}": several_fields and term["field"] != ANY_FIELD,
         term["partition"]: term["partition"] != KEYWORD,
     }
     return " · ".join(part for part, applies in parts.items() if applies)
