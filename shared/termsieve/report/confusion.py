@@ -25,8 +25,9 @@ def confusion_figures(confusion: pl.DataFrame, truth: str, unit: str) -> list[Fi
         worst = pl.concat([ranked.cast(pl.String), classes]).unique(maintain_order=True).head(SIDE)
         classes = classes.filter(classes.is_in(worst.implode()))
     shown = classes.to_list()
+    tested = classes.filter(classes.is_in(cells["true"].implode())).to_list()
     grid = Grid.of(
-        cells, (truth, shown), ("Predicted", shown), ",", ("none", f"all the line's {unit}")
+        cells, (truth, tested), ("Predicted", shown), ",", ("none", f"all the line's {unit}")
     )
     many = len(shown) > _GLANCE
     figures = [

@@ -78,3 +78,9 @@ def test_of_very_many_classes_the_matrix_keeps_the_confused_ones():
     assert {"c298", "c299"} <= set(matrix.body.columns)
     assert "Of 300" in matrix.caption
     assert [cell.text for cell in worst.body.rows[0]] == ["c298", "c299", "4", "44%"]
+
+
+def test_a_class_that_was_predicted_but_never_tested_has_a_column_and_no_line():
+    [figure] = confusion_figures(pl.DataFrame([("a", "b", 2)], orient="row"), "Author", "texts")
+    assert figure.body.columns == ["a", "b"]
+    assert figure.body.rows == [("a", [None, ("2", 100)])]
