@@ -266,7 +266,7 @@ def test_authors_are_attributed_with_their_evidence_marked(user):
     assert user.marks()
     user.control("Text").fill("Too few words.")
     user.button("Score this text").click()
-    expect(user.page.locator(".verdict")).to_have_text("too short")
+    expect(user.page.locator(".verdict")).to_have_text(["too short"])
 
 
 def test_a_running_job_is_watched_cancelled_and_deleted(user, service, tmp_path):
