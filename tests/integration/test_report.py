@@ -176,6 +176,12 @@ def test_the_manual_names_every_file_and_key(folder_of, kind):
     assert [name for name in [*result["files"], *result] if f"`{name}`" not in manual] == []
 
 
+def test_the_scale_of_the_intervals_lies_over_them(opened):
+    scores = figure(opened("select")[0], "Held-out scores")
+    scale, first = (scores.locator(part).first.bounding_box() for part in (".marks", ".interval"))
+    assert (scale["x"], scale["width"]) == pytest.approx((first["x"], first["width"]), abs=1)
+
+
 def test_a_curve_is_drawn_where_its_axis_says(opened, folder_of):
     plot = figure(opened("select")[0], "review effort")
     ticks = {t.text_content(): t.bounding_box() for t in plot.locator("text.y").all()}

@@ -139,12 +139,11 @@ def curves(
     least: float = 1e-3,
 ) -> Plot:
     """Named lines of values against generations. Once the colours run out, lines are dashed."""
-    series = [
-        Series(name, x, y, at % COLOURS, "line" if at < COLOURS else "dashes")
-        for at, (name, x, y) in enumerate(lines)
-    ]
-    return Plot(
-        Axis.over("Generation", 0, *(line.x for line in series), least=1),
-        Axis.over(title, *(line.y for line in series), form=form, least=least),
-        series,
-    )
+    generations = Axis.over("Generation", 0, *(x for _, x, _ in lines), least=1)
+    series = []
+    for at, (name, x, y) in enumerate(lines):
+        # A method with nothing to search has one generation, and is drawn as a level to beat.
+        points = (x, y) if len(x) > 1 else ([0, generations.high], [y[0], y[0]])
+        series.append(Series(name, *points, at % COLOURS, "line" if at < COLOURS else "dashes"))
+    values = Axis.over(title, *(line.y for line in series), form=form, least=least)
+    return Plot(generations, values, series)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termsieve.report.confusion import confusion_figures
-from termsieve.report.plots import Axis, Plot, Series, Traces
+from termsieve.report.plots import Axis, Plot, Series, Traces, curves
 from termsieve.report.tables import SIDE, bars, intervals
 
 
@@ -51,6 +51,15 @@ def test_a_long_line_is_thinned_and_keeps_its_ends():
     points = Plot(Axis.over("", line.x), Axis.over("", line.y), [line]).points(line)
     assert len(points) <= 400
     assert (points[0], points[-1]) == ((0, 100), (100, 0))
+
+
+def test_a_search_of_one_generation_is_a_level_across_the_plot():
+    lines = [
+        ("all", pl.Series([1]), pl.Series([0.5])),
+        ("ig", pl.Series([1, 10]), pl.Series([0, 1])),
+    ]
+    plot = curves("", lines)
+    assert plot.points(plot.series[0]) == [(0, 50), (100, 50)]
 
 
 def test_a_trace_rises_for_a_positive_value_and_falls_for_a_negative_one():
