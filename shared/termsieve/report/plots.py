@@ -143,7 +143,8 @@ def curves(
     series = []
     for at, (name, x, y) in enumerate(lines):
         # A method with nothing to search has one generation, and is drawn as a level to beat.
-        points = (x, y) if len(x) > 1 else ([0, generations.high], [y[0], y[0]])
-        series.append(Series(name, *points, at % COLOURS, "line" if at < COLOURS else "dashes"))
+        if len(x) == 1:
+            x, y = pl.Series([0.0, generations.high]), y.gather([0, 0])
+        series.append(Series(name, x, y, at % COLOURS, "line" if at < COLOURS else "dashes"))
     values = Axis.over(title, *(line.y for line in series), form=form, least=least)
     return Plot(generations, values, series)
