@@ -8,6 +8,7 @@ PREFIX = "prefix"
 ANY_FIELD = "(any)"
 
 _LETTERS = 4
+PREFIX_OF_WORD = pl.col("word").str.head(_LETTERS) + "…"
 _SAME = 0.8  # a term in this share of a wider term's rows says the same thing
 
 
@@ -16,7 +17,7 @@ def with_variants(words: pl.DataFrame, prefixes: bool, join_fields: bool) -> pl.
     if prefixes:
         word = pl.col("word")
         long = words.filter((pl.col("partition") == KEYWORD) & (word.str.len_chars() >= _LETTERS))
-        wider = long.with_columns(partition=pl.lit(PREFIX), stem=word.str.head(_LETTERS) + "…")
+        wider = long.with_columns(partition=pl.lit(PREFIX), stem=PREFIX_OF_WORD)
         words = pl.concat([words, wider])
     if join_fields:
         words = pl.concat([words, words.with_columns(field=pl.lit(ANY_FIELD))])

@@ -10,12 +10,19 @@ from scipy.sparse.csgraph import connected_components
 
 from termsieve.compute.tasks import record
 from termsieve.errors import InputError
-from termsieve.text.counts import SHAPE, STOP_WORD, WordCounts
+from termsieve.text.counts import KEYWORD, SHAPE, STOP_WORD, WordCounts
 from termsieve.text.lexicon import as_words, senses
 from termsieve.text.settings import VocabularySettings
-from termsieve.text.variants import ANY_FIELD, PREFIX, says_nothing_new, with_variants
+from termsieve.text.variants import (
+    ANY_FIELD,
+    PREFIX,
+    PREFIX_OF_WORD,
+    says_nothing_new,
+    with_variants,
+)
 
 _PLACE = ["field", "partition"]  # words merge only within one field and partition
+_WORD = pl.col("word")
 _IS_PREFIX = pl.col("partition") == PREFIX
 _NAME = pl.when(_IS_PREFIX).then("stem").otherwise("word")
 
@@ -130,10 +137,11 @@ def fit_vocabulary(
 
 
 def barred(words: pl.DataFrame, exclude: list[str]) -> NDArray[np.bool_]:
-    """Which words are excluded: by name, by a named word's stem, or as a shape that spells one."""
+    """Which words are excluded: by name, stem or prefix, or as a shape that spells one."""
     if not exclude:
         return np.zeros(len(words), bool)
-    named = _is_named(exclude).any().over(*_PLACE, "stem")
+    by_prefix = _is_named(exclude, PREFIX_OF_WORD) & (pl.col("partition") == KEYWORD)
+    named = (_is_named(exclude) | by_prefix).any().over(*_PLACE, "stem")
     found = words.select("field", "word", "partition", named=named)
     spelled = found.with_row_index().filter(pl.col("partition") == SHAPE)
     spelled = spelled.with_columns(pl.col("word").str.extract_all(r"[\p{L}\p{M}\d]+"))
@@ -146,10 +154,10 @@ def _is_on(settings: VocabularySettings) -> pl.Expr:
     return pl.when(is_stop).then(settings.stop_words != "off").otherwise(settings.keywords != "off")
 
 
-def _is_named(names: list[str]) -> pl.Expr:
+def _is_named(names: list[str], word: pl.Expr = _WORD) -> pl.Expr:
     if not names:
         return pl.lit(False)
-    wanted, word = as_words(names).implode(), pl.col("word").str.to_lowercase()
+    wanted, word = as_words(names).implode(), word.str.to_lowercase()
     qualified = pl.col("field").str.to_lowercase() + ":" + word
     return word.is_in(wanted) | qualified.is_in(wanted)
 

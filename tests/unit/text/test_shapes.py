@@ -82,4 +82,8 @@ def test_an_excluded_word_does_not_return_through_a_wider_term():
     left = {("(any)", "secular"), ("body", "security")}
     assert names(terms_of(columns, exclude=["title:security"])) == left
     assert ("(any)", "secu…") in names(terms_of(columns))
-    assert ("(any)", "secu…") not in names(terms_of(columns, exclude=["secu…"]))
+
+
+def test_excluding_a_prefix_excludes_its_words():
+    columns = {"text": ["security", "secular", "crash"]}
+    assert names(terms_of(columns, exclude=["secu…"])) == {("text", "crash")}
