@@ -23,6 +23,8 @@ from benchmarks.rig import (
 from termsieve_cli.client import Client
 
 _MB = 1024**2
+_SERIES = 10  # jobs on each dataset of the soak
+_TINY = QUICK | {"text": ["summary"], "max_terms": 10, "generations": 2}
 
 
 def status_seconds(service: Service, job: str, count: int = 300) -> list[float]:
@@ -110,22 +112,25 @@ def crowd(jobs: int, watchers: int) -> list[tuple[str, str]]:
 
 
 def soak(jobs: int = 1000) -> None:
-    """Upload, run, download and delete, three at a time, each job with a seed of its own."""
+    """Upload, run, read and delete, each job with a seed of its own. It times nothing."""
     with scratch() as folder, Service(folder, cache_mb=16) as service:
         server = redis.Redis.from_url(service.redis_url())
         coordinator = service.part("termsieve_coordinator")
         workers = service.part("termsieve_worker").children()
 
-        def cycle(seed: int) -> None:
-            job = service.finish("select", BUGS, QUICK | {"seed": seed})
-            downloaded(service, job)
-            service.client.delete_job(job["id"])
-            service.client.delete_dataset(job["dataset"])
+        def cycle(first: int) -> None:
+            dataset = service.client.upload(BUGS)["id"]
+            for seed in range(first, first + _SERIES):
+                job = service.client.submit("select", dataset, _TINY | {"seed": seed})
+                service.client.follow(job)
+                service.http.get(f"/v1/jobs/{job}/artifacts/result.json").raise_for_status()
+                service.client.delete_job(job)
+            service.client.delete_dataset(dataset)
 
         rows, step = [], jobs // 5
-        with ThreadPoolExecutor(3) as threads:
+        with ThreadPoolExecutor(4) as threads:
             for done in range(step, jobs + 1, step):
-                list(threads.map(cycle, range(done - step, done)))
+                list(threads.map(cycle, range(done - step, done, _SERIES)))
                 sizes = [
                     coordinator.memory_info().rss,
                     max(worker.memory_info().rss for worker in workers),
