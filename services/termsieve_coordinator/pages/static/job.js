@@ -13,7 +13,7 @@ function nextStep(job, again) {
   if (!again) return "Its dataset has been deleted. Upload the file again to start another job.";
   if (job.state === "cancelled") return "Run it again when you are ready.";
   if (job.bad_input) return "Change the columns or settings that this names, and run it again.";
-  return "Run it again. If it fails in the same way, the server's log has the details.";
+  return "If this names no remedy, run the job again. The server's log has the details.";
 }
 
 const withoutResults = (job, again) =>
