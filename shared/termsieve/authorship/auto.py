@@ -1,7 +1,6 @@
 """The default method: a ridge classifier for each of four views of a text's n-grams."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from termsieve.authorship import ridge
+from termsieve.authorship.levelling import level
 from termsieve.authorship.method import (
     EVIDENCE,
     OPEN_SET_AUTHORS,
@@ -29,7 +29,6 @@ EXACT_TEXTS = 3_000  # above this, the exact solution's cubic cost passes that o
 _CELLS = 8_000_000  # n-grams times authors in one view, at a byte each in a saved model
 _FEWEST_NGRAMS = 30_000
 _PENALTIES = (0.05, 0.05, 0.05, 0.5)  # by view; the last has few n-grams, so it overfits sooner
-_DOUBT = 2  # texts' worth of belief that an author scores like the rest
 _PARTS = ("buckets", "rarity", "steps", "coefficients", "unseen")
 
 
@@ -54,14 +53,8 @@ class Auto(Method):
     ) -> tuple[Arrays, Rehearsal]:
         rehearse = super().fit_and_rehearse if len(labels) > EXACT_TEXTS else self._in_closed_form
         arrays, raw = rehearse(views, labels, groups)
-        offsets, gains = (
-            _level(raw.outsiders, labels[raw.outsider_rows])
-            if len(raw.outsider_rows)
-            else _level(raw.known, labels[raw.known_rows])
-        )
-        known, outsiders = (raw.known - offsets) * gains, (raw.outsiders - offsets) * gains
-        levelled = replace(raw, known=known, outsiders=outsiders)
-        return arrays | {"offsets": offsets, "gains": gains}, levelled
+        levels, rehearsal = level(raw, labels)
+        return arrays | levels, rehearsal
 
     def _in_closed_form(self, views: Views, labels: Rows, groups: Rows) -> tuple[Arrays, Rehearsal]:
         arrays: Arrays = {}
@@ -129,21 +122,6 @@ class Auto(Method):
 
 def _parts(arrays: Arrays, view: int) -> list[NDArray[Any]]:
     return [arrays[f"{name}_{view}"] for name in _PARTS]
-
-
-def _level(scores: Scores, labels: Rows) -> tuple[Floats, Floats]:
-    """(authors, views) offsets and gains that even out how authors score on others' texts.
-
-    Otherwise an author with many texts, or varied ones, attracts every text on a new topic.
-    """
-    others = np.isfinite(scores) & (np.arange(scores.shape[1]) != labels[:, None])[:, :, None]
-    texts = others.sum(axis=0, dtype=np.float32)
-    pooled = np.where(others, scores, 0).sum(axis=(0, 1)) / np.maximum(texts.sum(axis=0), 1)
-    offsets = pooled + np.where(others, scores - pooled, 0).sum(axis=0) / (texts + _DOUBT)
-    squares = np.where(others, scores - offsets, 0) ** 2
-    usual = squares.sum(axis=(0, 1)) / np.maximum(texts.sum(axis=0), 1) + 1e-12
-    variances = (squares.sum(axis=0) + _DOUBT * usual) / (texts + _DOUBT)
-    return offsets, (usual / variances) ** 0.25  # half-way to equal spreads
 
 
 def _rarity(texts: NDArray[np.number], total: int) -> Floats:

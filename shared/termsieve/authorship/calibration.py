@@ -26,10 +26,12 @@ class Calibration:
 
     Attributes:
         mix: the weight of each view's score in an author's log odds.
+        bars: per author, what a text's familiarity is divided by. About 1.
         threshold: the `_familiarity` above which a text is attributed. None: it can only rank.
     """
 
     mix: list[float]
+    bars: list[float]
     threshold: float | None
 
     def probabilities(self, scores: Scores) -> Vector:
@@ -40,20 +42,21 @@ class Calibration:
         """(texts,) whether a text is too like its best candidate's to be an outsider's."""
         if self.threshold is None:
             return np.ones(len(scores), bool)
-        return _familiarity(scores, self.mix) > self.threshold
+        return _familiarity(scores, self.mix, self.bars) > self.threshold
 
 
 def calibrate(rehearsal: Rehearsal, labels: Rows, rate: float) -> Calibration:
     """Calibrate so that at most the share `rate` of an outsider's texts is attributed."""
     mix = _fit_mix(rehearsal.known, labels[rehearsal.known_rows])
+    bars = _bars(rehearsal.known, labels[rehearsal.known_rows], mix)
     if not len(rehearsal.outsider_rows):
-        return Calibration(mix, None)
+        return Calibration(mix, bars, None)
     if rate == 1:
-        return Calibration(mix, -sys.float_info.max)
+        return Calibration(mix, bars, -sys.float_info.max)
     # The rehearsal's outsiders had fewer authors to be mistaken for than a real one has.
     rate *= float(np.isfinite(rehearsal.outsiders).mean())
-    familiarity = _familiarity(rehearsal.outsiders, mix)
-    return Calibration(mix, _threshold(familiarity, labels[rehearsal.outsider_rows], rate))
+    familiarity = _familiarity(rehearsal.outsiders, mix, bars)
+    return Calibration(mix, bars, _threshold(familiarity, labels[rehearsal.outsider_rows], rate))
 
 
 def _fit_mix(scores: Scores, labels: Rows) -> list[float]:
@@ -78,11 +81,22 @@ def _fit_mix(scores: Scores, labels: Rows) -> list[float]:
     return (best.x / spread).tolist()
 
 
-def _familiarity(scores: Scores, mix: list[float]) -> Vector:
+def _bars(scores: Scores, labels: Rows, mix: list[float]) -> list[float]:
+    """Ask a little more of a text whose candidate's own texts usually score high."""
+    authors = scores.shape[1]
+    own = scores[np.arange(len(labels)), labels] @ np.array(mix)
+    if own.sum() <= 0:
+        return [1.0] * authors
+    sums = np.bincount(labels, own / own.mean(), authors)
+    usual = (sums + 2) / (np.bincount(labels, minlength=authors) + 2)
+    return (usual.clip(0.3) ** 0.25).tolist()
+
+
+def _familiarity(scores: Scores, mix: list[float], bars: list[float]) -> Vector:
     """The best score, over the root of the others' spread, which takes out the text's length."""
     fused = scores @ np.array(mix)
     place = np.arange(len(fused)), np.nanargmax(fused, axis=1)
-    best = fused[place]
+    best = fused[place] / np.array(bars)[place[1]]
     fused[place] = np.nan
     return best / np.sqrt(np.nanstd(fused, axis=1) + 1e-3)
 
