@@ -31,10 +31,10 @@ _MEDIA_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 
-# A report runs its own scripts, in an origin of its own: it can reach neither API nor network.
+# A report runs no script, and has an origin of its own: it can reach neither API nor network.
 _SANDBOX = (
-    "sandbox allow-scripts allow-downloads allow-modals; default-src 'none'; "
-    "script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:; "
+    "sandbox allow-downloads; default-src 'none'; "
+    "style-src 'unsafe-inline'; img-src data: blob:; "
     "font-src data:; frame-ancestors 'self'"
 )
 
