@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 import psutil
-from scipy import sparse
 
 from benchmarks.harness import DATA, fastest, publish
+from benchmarks.inputs import made_up_matrix
 from benchmarks.rig import BUGS, QUICK, Redis, Service, Workers, in_process, scratch, wait_for
 from termsieve.cluster import keys
 from termsieve.cluster.compute import ClusterCompute
@@ -28,7 +28,7 @@ from termsieve.selection.searching import Session, select_terms
 
 _SMALL, _LARGE = DATA / "bugs_chromium_6k.csv", DATA / "bugs_chromium.csv"
 _JOB = {"text": ["summary", "description"], "label": "label"}
-_ROWS, _TERMS, _WORDS = 200_000, 20_000, 60
+_ROWS, _TERMS = 200_000, 20_000
 _WORKER_BYTES = 60 * 1024**2  # what a forked worker does not share with its parent, generously
 
 
@@ -98,16 +98,8 @@ class Rate:
 
 
 def _synthetic(rows: int) -> Training:
-    """Two classes, and words with the skewed frequencies of real ones."""
-    rng = np.random.default_rng(0)
-    words = (_TERMS ** rng.random(rows * _WORDS)).astype(np.int32) - 1
-    starts = np.arange(0, len(words) + 1, _WORDS, dtype=np.int32)
-    matrix = sparse.csr_array((np.ones(len(words), np.float32), words, starts), (rows, _TERMS))
-    matrix.sum_duplicates()
     numbers = np.arange(rows)
-    return Training(
-        matrix, rng.integers(2, size=rows, dtype=np.int32), numbers, numbers.astype(np.int32) % 10
-    )
+    return Training(*made_up_matrix(rows, _TERMS), numbers, numbers.astype(np.int32) % 10)
 
 
 async def _searching(

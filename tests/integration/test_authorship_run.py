@@ -2,6 +2,7 @@ import asyncio
 import json
 from email.message import EmailMessage
 from mailbox import mbox
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -160,3 +161,11 @@ def test_a_mailbox_in_tamil_and_english_runs(tmp_path):
         group="Tamil letters", author="writer-0@example.org"
     )
     assert each["share"].sum() == pytest.approx(1)
+
+
+def test_an_authors_english_does_not_dilute_their_tamil_letters(tmp_path):
+    table = pl.read_csv(Path(__file__).parents[2] / "examples/mail.csv")
+    table.with_columns(text=pl.col("text") + " வணக்கம்").write_csv(tmp_path / "mixed.csv")
+    letters = outputs_of(tmp_path / "mixed.csv").tables["tamil_letters"]
+    sums = letters.filter(group="Tamil letters").group_by("author").agg(pl.col("share").sum())
+    assert sums["share"].to_list() == pytest.approx([1] * 5, abs=1e-4)

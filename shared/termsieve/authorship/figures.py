@@ -33,6 +33,9 @@ def describe_signatures(
     tamil = layout.tamil_share(views[0])
     languages = np.select([tamil > 1 - _MIXED, tamil < _MIXED], ["Tamil", "English"], "mixed")
     texts = known.value.select("id", "author", language=pl.Series(languages.tolist()))
+    # As shares of an author's Tamil letters, so that their English does not dilute them.
+    in_tamil = np.maximum(membership(labels) @ tamil, 1e-12)
+    shares = mean_signatures.with_columns(share=(means / in_tamil[:, None]).ravel())
     return {
         "signatures": texts.hstack(
             pl.from_numpy(chosen, features["feature"].to_list(), orient="row")
@@ -40,8 +43,8 @@ def describe_signatures(
         "mean_signatures": mean_signatures,
         "projection": features.hstack(_plane(arrays["vectors"])),
         "plane": texts.hstack(_plane(project(arrays, views))),
-        "tamil_letters": mean_signatures.filter(pl.col("group").str.starts_with("Tamil")).select(
-            "author", "group", letter=pl.col("feature").str.strip_prefix("letter "), share="mean"
+        "tamil_letters": shares.filter(pl.col("group").str.starts_with("Tamil")).select(
+            "author", "group", letter=pl.col("feature").str.strip_prefix("letter "), share="share"
         ),
     }
 

@@ -103,7 +103,7 @@ def _tamil(letters: pl.DataFrame) -> list[Figure]:
         ".1%",
         ("0%", f"{most:.0%}"),
     )
-    caption = "Mean shares over each author's texts. A text without Tamil counts as zero."
+    caption = "Shares of each author's Tamil letters."
     files = ["tamil_letters.csv"]
     cut = f" These are the first {SIDE} of {len(authors):,} authors." * (len(authors) > SIDE)
     table = Table([names("Author", authors[:LISTED]), *columns], 10, len(authors))
