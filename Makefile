@@ -12,7 +12,7 @@ $(UV):
 	.uv/bin/pip install --quiet uv
 
 .venv/.synced: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --quiet --locked --all-groups
+	$(UV) sync --quiet --locked --all-groups --compile-bytecode
 	touch $@
 
 demo: setup

@@ -41,7 +41,17 @@ def test_the_wheel_works_with_only_its_declared_dependencies(wheel, tmp_path):
     run(
         UV, "export", "--frozen", "--no-dev", "--no-emit-project", "-o", tmp_path / "pins", cwd=ROOT
     )
-    run(UV, "pip", "install", "--python", tmp_path / "env", "-c", tmp_path / "pins", wheel)
+    run(
+        UV,
+        "pip",
+        "install",
+        "--compile-bytecode",
+        "--python",
+        tmp_path / "env",
+        "-c",
+        tmp_path / "pins",
+        wheel,
+    )
     termsieve, examples = tmp_path / "env/bin/termsieve", ROOT / "examples"
     columns = ["--text", "description", "--label", "label", "--synonyms", "first-sense"]
     printed = run(
