@@ -14,7 +14,6 @@ from typing import IO, cast
 
 from termsieve.corpus.formats.decoding import undecodable
 from termsieve.corpus.formats.html_text import html_text
-from termsieve.corpus.own_words import own_words
 
 _FIELD = re.compile(rb"([A-Za-z][\w.-]*):")
 _ENVELOPE = re.compile(rb"From \S*( .*\d:\d\d.*|\s*)$")
@@ -81,6 +80,8 @@ def _starts_message(line: bytes, following: bytes) -> bool:
 
 def parse_mail(raw: bytes, encoding: str | None, where: str) -> Mail:
     """Decode a message. `encoding` serves for a body that declares none, or a wrong one."""
+    from termsieve.corpus.own_words import own_words  # its patterns are slow to compile
+
     message = email.message_from_bytes(raw)
     headers = {name.lower(): value for name, value in reversed(list(message.raw_items()))}
 
