@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def run_examples(page, folder, edit=lambda code: code):
+def run_examples(page, folder):
     shutil.copytree(ROOT / "examples", folder / "examples")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     blocks = re.findall(r"```(sh|python)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
@@ -20,9 +20,8 @@ def run_examples(page, folder, edit=lambda code: code):
     for language, code in blocks:
         program = ["bash", "-euo", "pipefail"] if language == "sh" else [sys.executable]
         options = {"cwd": folder, "env": os.environ | {"PATH": path}, "text": True}
-        done = subprocess.run([*program, "-c", edit(code)], capture_output=True, **options)
+        done = subprocess.run([*program, "-c", code], capture_output=True, **options)
         assert done.returncode == 0, f"{code}\n{done.stderr}"
-    return done.stdout
 
 
 @pytest.mark.parametrize("page", ["triage", "papers", "authorship"])
