@@ -1,7 +1,6 @@
 """The data directory is the record: a change is on disk, whole, before it is acknowledged."""
 
 import json
-import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from termsieve.errors import InputError
+from termsieve.stored import read_stored, sync
 
 FORMAT = 1
 
@@ -22,16 +22,6 @@ _LOCK_SECONDS = 2  # a coordinator that was just killed may still be on its way 
 def new_id() -> str:
     """The id of a dataset or a job, which is also the name of its folder."""
     return secrets.token_hex(8)
-
-
-def sync(*paths: Path) -> None:
-    """Wait until these files, or these folders' entries, would survive a power cut."""
-    for path in paths:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def write_file(path: Path, text: str) -> None:
@@ -50,20 +40,7 @@ def write_record(path: Path, values: dict[str, Any]) -> None:
 
 def read_record(path: Path) -> dict[str, Any]:
     """The values that `write_record` stored."""
-    try:
-        values = json.loads(path.read_bytes())
-        newer = values["format"] > FORMAT
-    except OSError as error:
-        raise InputError(f"{path.name} cannot be read: {error.strerror}.") from None
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path.name} is damaged. Restore it from a backup.") from None
-    if newer:
-        raise InputError(
-            f"{path.name} has format {values['format']}, and this termsieve reads up to "
-            f"format {FORMAT}. Upgrade termsieve."
-        )
-    del values["format"]
-    return values
+    return read_stored(path, FORMAT)
 
 
 class Directory:

@@ -10,8 +10,9 @@ from starlette.exceptions import HTTPException
 
 from termsieve.errors import InputError
 from termsieve.runs.kinds import KINDS
+from termsieve.stored import sync
 from termsieve_coordinator.datasets import Datasets
-from termsieve_coordinator.directory import Directory, new_id, sync, write_record
+from termsieve_coordinator.directory import Directory, new_id, write_record
 from termsieve_coordinator.problems import explain
 from termsieve_coordinator.processes import Pool
 from termsieve_coordinator.reading import check_job

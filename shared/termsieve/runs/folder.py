@@ -1,7 +1,6 @@
 """An output folder: written whole or not at all, and read back."""
 
 import json
-import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ import safetensors.numpy
 from termsieve.errors import InputError
 from termsieve.outputs import Model, SavedModel
 from termsieve.runs.kinds import KINDS
+from termsieve.stored import read_stored, sync
 
 FORMAT = 1
 RESULT = "result.json"
@@ -43,8 +43,7 @@ def replacing(out: Path) -> Iterator[Path]:
     draft.mkdir(parents=True)
     try:
         yield draft
-        for path in [*draft.iterdir(), draft]:
-            _sync(path)
+        sync(*draft.iterdir(), draft)
         if home == out:
             for name in _earlier_files(out):
                 (out / name).unlink(missing_ok=True)
@@ -52,26 +51,9 @@ def replacing(out: Path) -> Iterator[Path]:
                 path.replace(out / path.name)
         else:
             draft.rename(out)
-        _sync(home)
+        sync(home)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
-
-
-def read_document(path: Path) -> dict[str, Any]:
-    """A stored JSON file of a format that this version knows."""
-    try:
-        document = json.loads(path.read_bytes())
-        newer = document["format"] > FORMAT
-    except OSError as error:
-        raise InputError(f"Cannot read {str(path)!r}: {error.strerror}.") from None
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{str(path)!r} is damaged, or was not written by termsieve.") from None
-    if newer:
-        raise InputError(
-            f"{str(path)!r} has format {document['format']}, and this termsieve reads up to "
-            f"format {FORMAT}. Upgrade termsieve."
-        )
-    return document
 
 
 def load_model(folder: str | Path) -> Model:
@@ -81,7 +63,7 @@ def load_model(folder: str | Path) -> Model:
         raise InputError(
             f"There is no model in {str(folder)!r}. Give the output folder of select or authors."
         )
-    stored = read_document(folder / _DESCRIPTION)
+    stored = read_stored(folder / _DESCRIPTION, FORMAT)
     try:
         arrays = safetensors.numpy.load_file(folder / _ARRAYS)
         return KINDS[stored["kind"]].restore(SavedModel(stored["model"], arrays))
@@ -91,17 +73,7 @@ def load_model(folder: str | Path) -> Model:
 
 def _earlier_files(out: Path) -> list[str]:
     try:
-        listed = read_document(out / RESULT)["files"]
+        listed = read_stored(out / RESULT, FORMAT)["files"]
     except (InputError, KeyError):
         return []
     return [RESULT, *(path.name for path in out.iterdir() if path.name in listed)]
-
-
-def _sync(path: Path) -> None:
-    if path.is_dir() and os.name == "nt":
-        return  # Windows cannot open a folder
-    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
