@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import os
 import shutil
 import threading
 from contextlib import suppress
@@ -15,7 +16,7 @@ from redis.exceptions import RedisError
 from termsieve.cluster import keys
 from termsieve.cluster.compute import ClusterCompute
 from termsieve.cluster.connections import connect
-from termsieve.cluster.settings import ServiceSettings
+from termsieve.cluster.settings import NICENESS, ServiceSettings
 from termsieve.errors import Cancelled, TermsieveError
 from termsieve.progress import Progress
 from termsieve.runs.execute import execute
@@ -30,6 +31,7 @@ def run_job(
     job: Job, folder: JobFolder, source: Path, sha256: str, service: ServiceSettings
 ) -> dict[str, Any]:
     """Run `job` from its checkpoint, if it has one. Gives what its record gains by ending."""
+    os.nice(NICENESS)
     # The process of a coordinator that was just killed may not have noticed yet.
     with FileLock(folder.lock):
         _check_intact(source, sha256)

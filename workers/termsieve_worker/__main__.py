@@ -4,7 +4,7 @@ import os
 import sys
 
 from termsieve.cluster.logs import log_as_json
-from termsieve.cluster.settings import WorkerSettings
+from termsieve.cluster.settings import NICENESS, WorkerSettings
 from termsieve.errors import InputError
 
 
@@ -15,6 +15,7 @@ def main() -> None:
         os.environ[pool] = "1"
     from termsieve_worker.pool import work
 
+    os.nice(NICENESS)
     log_as_json()
     try:
         work(WorkerSettings.from_environment())

@@ -12,6 +12,8 @@ from termsieve.settings import Settings
 
 _PREFIX = "TERMSIEVE_"
 
+NICENESS = 10  # of jobs and workers, so that the API and Redis answer while they fill every core
+
 
 class RedisSettings(Settings):
     """Where Redis is."""
