@@ -4,19 +4,13 @@ from functools import cache
 from statistics import fmean
 from typing import Any
 
-import numpy as np
-from sklearn.metrics import balanced_accuracy_score
-
 from benchmarks.harness import DATA, publish
 from termsieve.compute.base import drive
 from termsieve.compute.local import LocalCompute
-from termsieve.compute.tasks import Ref
 from termsieve.progress import Progress
 from termsieve.selection import run
-from termsieve.selection.baselines import ALL_WORDS, predict_by_all_words
+from termsieve.selection.baselines import ALL_WORDS
 from termsieve.selection.settings import SelectSettings
-from termsieve.selection.splits import outer_splits
-from termsieve.text.counts import count_words
 
 _BUGS = {"text": ["summary", "description"], "label": "label"}
 _TEXTS = {"text": ["text"], "label": "label"}
@@ -61,8 +55,7 @@ def main() -> None:
     ]
     sets = [name.removesuffix(".csv").split("_")[1] for name in SEVEN]
     publish("ablation", ["Variant", *sets, "Mean", "Terms"], rows)
-    header = ["Set", "auto", "95% interval", "Terms", "Words", ALL_WORDS]
-    publish("quality-classes", header, map(_beside_all_words, MANY_CLASSES))
+    publish("quality-classes", header, map(_beside_baselines, MANY_CLASSES))
 
 
 def _settings(name: str, **changed: Any) -> SelectSettings:
@@ -91,21 +84,6 @@ def _beside_baselines(name: str) -> list[str]:
     scores = _select(name)
     rivals = [scores[rival]["balanced_accuracy"] for rival in RIVALS]
     return _row(name, scores[None], scores[ALL_WORDS]["terms"], rivals)
-
-
-def _beside_all_words(name: str) -> list[str]:
-    """On the run's own splits. With many classes the other baselines take too long."""
-    settings = _settings(name)
-    corpus = run.load(DATA / name, settings)
-    counts = Ref.of(count_words(corpus.texts, settings))
-    predicted, words = np.empty_like(corpus.labels), []
-    for train, test in outer_splits(corpus, settings.outer_folds, settings.seed):
-        # Only a threshold, which many classes do not have, would read the term matrix.
-        found = predict_by_all_words(counts, Ref.of(train), Ref.of(None), Ref.of(test), settings)
-        predicted[test.rows] = found[0]
-        words.append(found[1])
-    score = balanced_accuracy_score(corpus.labels, predicted)
-    return _row(name, _select(name, baselines=False)[None], round(fmean(words)), [score])
 
 
 def _row(name: str, own: dict[str, Any], words: int, rivals: list[float]) -> list[str]:

@@ -17,7 +17,7 @@ from termsieve.selection.loading import load_corpus
 from termsieve.selection.procedure import fit_procedure
 from termsieve.selection.searching import Session
 from termsieve.selection.settings import CompareSettings, MethodSettings, SelectSettings
-from termsieve.selection.splits import outer_splits
+from termsieve.selection.splits import outer_splits, part_of
 from termsieve.selection.uncertainty import corrected_p_value
 from termsieve.text.counts import count_words
 from termsieve.text.settings import WordSettings
@@ -70,7 +70,7 @@ def test_baselines_are_scored_on_the_same_rows(outputs):
 @pytest.mark.parametrize("strategy", ["auto", "ig", "stopwords"])
 def test_changing_the_test_rows_changes_nothing_in_the_model(strategy):
     corpus, settings = loaded(strategy=strategy, top_terms=60)
-    train, test = outer_splits(corpus, 5, 0)[0]
+    train, test = (part_of(corpus, side) for side in outer_splits(corpus, 5, 0)[0])
     other = corpus.texts["text"].clone().scatter(test.rows, "Aardvark exploit in Balk car " * 9)
 
     def fitted(corpus):
@@ -120,7 +120,7 @@ def test_a_split_in_time_trains_only_on_the_past():
     corpus, _ = loaded(TABLE.with_columns(day=days.astype(str)), time="day")
     splits = outer_splits(corpus, 5, 0)
     assert len(splits) == 5
-    assert all(days[train.rows].max() < days[test.rows].min() for train, test in splits)
+    assert all(days[train].max() < days[test].min() for train, test in splits)
 
 
 def test_sentences_of_one_document_stay_together_and_it_gets_one_prediction():

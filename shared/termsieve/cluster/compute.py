@@ -93,6 +93,10 @@ class ClusterCompute(Compute):
     def width(self) -> int:
         return max(1, self._workers)
 
+    @property
+    def memories(self) -> int:
+        return self.width
+
     def submit(self, call: Call, estimate: float | None) -> asyncio.Future[tuple[Any, float]]:
         if self._failure:
             raise self._failure

@@ -44,6 +44,11 @@ class Compute(ABC):
     def width(self) -> int:
         """How many tasks can run at once. At least 1."""
 
+    @property
+    def memories(self) -> int:
+        """Over how many processes the tasks' matrices are spread."""
+        return 1
+
     @abstractmethod
     def submit(self, call: Call, estimate: float | None) -> asyncio.Future[tuple[Any, float]]:
         """Start `call`, expected to take `estimate` seconds. Gives its result and its seconds.

@@ -1,6 +1,8 @@
 """Tasks run by the threads of this process."""
 
 import asyncio
+import ctypes
+import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack
@@ -15,6 +17,9 @@ from termsieve.compute.base import Compute
 from termsieve.compute.tasks import Call
 
 _controller = cache(ThreadpoolController)
+# glibc keeps what each thread has freed for that thread, which adds up after large tasks.
+_trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
+_LARGE_TASK = 0.15  # seconds
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:
@@ -26,7 +31,10 @@ def one_blas_thread() -> AbstractContextManager[Any]:
 def timed(call: Call) -> tuple[Any, float]:
     """The result of `call`, and the seconds that it took."""
     started = time.perf_counter()
-    return call(), time.perf_counter() - started
+    result, seconds = call(), time.perf_counter() - started
+    if _trim and seconds > _LARGE_TASK:
+        _trim(0)
+    return result, seconds
 
 
 class LocalCompute(Compute):

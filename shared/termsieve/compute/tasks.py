@@ -87,3 +87,8 @@ class Ref(Generic[T]):
             if not self._made:
                 self._made.append(self._make())
             return self._made[0]
+
+    def release(self) -> None:
+        """Free a computed value. Another use would compute it again."""
+        with self._lock:
+            self._made.clear()

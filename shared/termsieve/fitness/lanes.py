@@ -1,4 +1,4 @@
-"""A SIMD value for numba: one number for each of 32 individuals, held in registers.
+"""A SIMD value for numba: a number for each of 32 individuals, or of a few classes, in registers.
 
 numba vectorises loops over arrays, but then stores every partial sum to memory. These operations
 are plain LLVM vector instructions, which LLVM maps to whatever the processor has. They can be
@@ -14,48 +14,57 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 32
+FEW = 8
 
 
 class Lanes(types.Type):
-    """The numba type of `LANES` values of one scalar type."""
+    """The numba type of `width` values of one scalar type."""
 
-    def __init__(self, dtype: types.Type) -> None:
-        self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+    def __init__(self, dtype: types.Type, width: int = LANES) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(f"Lanes({dtype}, {width})")
 
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Lanes) -> None:
         scalar = manager.lookup(kind.dtype).get_value_type()
-        super().__init__(manager, kind, ir.VectorType(scalar, LANES))
+        super().__init__(manager, kind, ir.VectorType(scalar, kind.width))
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    first = builder.gep(data, [builder.mul(row, row.type(LANES))])
-    return builder.bitcast(first, context.get_value_type(Lanes(kind.dtype)).as_pointer())
+def _address(context: Any, builder: Any, signature: Any, args: Any, lanes: Lanes) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    first = builder.gep(data, [builder.mul(args[1], args[1].type(lanes.width))])
+    return builder.bitcast(first, context.get_value_type(lanes).as_pointer())
+
+
+def _loader(width: int) -> Any:
+    @intrinsic
+    def load(_typing: Any, array: Any, _row: Any) -> Any:
+        lanes = Lanes(array.dtype, width)
+
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return builder.load(_address(context, builder, signature, args, lanes), align=1)
+
+        return lanes(array, types.intp), emit
+
+    return load
+
+
+load = _loader(LANES)  # (array, row): that row, were the C-contiguous array LANES wide
+load_few = _loader(FEW)
 
 
 @intrinsic
-def load(_typing: Any, array: Any, _row: Any) -> Any:
-    """Row `row` of a C-contiguous array of shape (rows, LANES)."""
+def store(_typing: Any, array: Any, _row: Any, value: Any) -> Any:
+    """The inverse of `load` and `load_few`."""
+    lanes = Lanes(array.dtype, value.width)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, array, *args), align=1)
-
-    return Lanes(array.dtype)(array, types.intp), emit
-
-
-@intrinsic
-def store(_typing: Any, array: Any, _row: Any, _value: Any) -> Any:
-    """The inverse of `load`."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(args[2], _address(context, builder, array, *args[:2]), align=1)
+        builder.store(args[2], _address(context, builder, signature, args, lanes), align=1)
         return context.get_dummy_value()
 
-    return types.none(array, types.intp, Lanes(array.dtype)), emit
+    return types.none(array, types.intp, lanes), emit
 
 
 def _splat(scalar: types.Type) -> Any:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from termsieve import limits
+from termsieve.fitness.gain import sums_by_class
 
 _ABSENT = -1e30  # the log prior of a class with no training row: finite, but it never wins
 
@@ -23,7 +24,7 @@ class Problem(NamedTuple):
     """A labelled term matrix, sorted by fold, with each fold's Naive Bayes tables.
 
     Attributes:
-        rows: the counts, in float64.
+        rows: the counts, in float64 if float32 would round any.
         rounded: the same values as `rows.counts`, in float32.
         order: (rows,) the place of each row in the caller's matrix.
         labels: (rows,) class numbers.
@@ -61,13 +62,14 @@ def build_problem(
     cell = folds.astype(np.int64) * classes + labels
     # Rows of one length in a run let the processor predict where the kernel's inner loop ends.
     order = np.lexsort((np.diff(matrix.indptr), folds))
-    rows = sparse.csr_array(matrix[order], dtype=np.float64)
+    rows = sparse.csr_array(matrix[order])
     rows.sum_duplicates()
+    rounded = rows.data.astype(np.float32)
+    rows.data = rounded if np.array_equal(rounded, rows.data) else rows.data.astype(np.float64)
 
-    members = (np.ones(len(order)), (cell[order], np.arange(len(order))))
-    inside = sparse.csr_array(members, shape=(n_folds * classes, len(order))) @ rows
-    inside.sort_indices()
-    outside = inside.toarray().reshape(n_folds, classes, terms)
+    outside = np.zeros((n_folds, classes, terms))
+    outside.reshape(-1, terms)[: cell.max() + 1] = sums_by_class(rows, cell[order])
+    inside = sparse.csr_array(outside.reshape(-1, terms))
     total = outside.sum(axis=0)
     np.subtract(total, outside, out=outside)
     outside += alpha
@@ -81,7 +83,7 @@ def build_problem(
     shares = trained / trained.sum(axis=1, keepdims=True)
     return Problem(
         rows=_rows(rows),
-        rounded=rows.data.astype(np.float32),
+        rounded=rounded,
         order=order,
         labels=labels[order].astype(np.int32),
         fold_starts=np.concatenate([[0], sizes.sum(axis=1).cumsum()]),
@@ -103,4 +105,5 @@ def check_size(folds: int, terms: int, classes: int) -> None:
 
 
 def _rows(matrix: sparse.csr_array) -> Rows:
-    return Rows(matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32), matrix.data)
+    terms = matrix.indices.astype(np.int32, copy=False).view(np.uint32)
+    return Rows(matrix.indptr.astype(np.uint64), terms, matrix.data)

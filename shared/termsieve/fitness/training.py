@@ -23,5 +23,5 @@ class Training:
 
     matrix: sparse.csr_array
     labels: NDArray[np.int32]
-    groups: NDArray[np.int64]
+    groups: NDArray[np.integer]
     folds: NDArray[np.int32]

@@ -6,18 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.feature_selection import chi2
 from sklearn.linear_model import LogisticRegression
-from sklearn.svm import l1_min_c
 
 from termsieve.compute.tasks import Ref, task
-from termsieve.fitness.classifiers import LIBLINEAR
-from termsieve.fitness.gain import information_gain
+from termsieve.fitness.folds import assign_folds
+from termsieve.fitness.gain import information_gain, sums_by_class
 from termsieve.fitness.training import Training
-from termsieve.selection.fitting import choose_threshold
+from termsieve.selection.fitting import Rows, choose_threshold, cross_validate
+from termsieve.selection.logistic import fit_lasso, importance
+from termsieve.selection.patterns import patterns_of
 from termsieve.selection.settings import MethodSettings
 from termsieve.selection.splits import Part
 from termsieve.text.counts import SHAPE, WordCounts
+from termsieve.text.regrouping import members_of, regroup, rows_with
 from termsieve.text.vocabulary import barred
 
 ALL_WORDS = "tf-idf logistic on all words"
@@ -37,65 +38,57 @@ def choose_subset(
         case "top by information gain":
             merit = information_gain(matrix, labels)
         case "top by chi-squared":
-            merit = np.nan_to_num(chi2(matrix, labels)[0])
+            merit = chi_squared(matrix, labels)
         case "L1":
-            merit = _lasso_merit(matrix, labels, size)
+            patterns = patterns_of(matrix, labels, np.arange(matrix.shape[1]))
+            merit = importance(fit_lasso(patterns, size), patterns.counts, len(labels))
         case _:
             merit = np.random.default_rng([*seed, 3]).random(matrix.shape[1])
     return np.sort(np.argsort(-merit, kind="stable")[:size])
+
+
+def chi_squared(matrix: sparse.csr_array, labels: NDArray[np.int32]) -> NDArray[np.float64]:
+    """The statistic of scikit-learn's `chi2`, without its float64 copy of the matrix."""
+    observed = sums_by_class(matrix, labels)
+    expected = np.outer(np.bincount(labels) / len(labels), observed.sum(axis=0))
+    return ((observed - expected) ** 2 / np.where(expected, expected, 1)).sum(axis=0)
 
 
 @task
 def predict_by_all_words(
     counts: Ref[WordCounts],
     train: Ref[Part],
-    training: Ref[Training],
     test: Ref[Part],
     settings: MethodSettings,
-) -> tuple[NDArray[np.intp], int]:
+    seed: tuple[int, ...],
+) -> tuple[NDArray[np.uint8], int]:
     """Balanced logistic regression on tf-idf, its threshold tuned. Also gives how many words."""
-    words, labels = counts.value.words, train.value.labels
-    known = counts.value.matrix[train.value.rows]
-    used = np.bincount(known.indices, minlength=len(words)) > 0
-    columns = used & ~barred(words, settings.exclude) & (words["partition"] != SHAPE).to_numpy()
-    weigh = TfidfTransformer(sublinear_tf=True)
-    known = weigh.fit_transform(known[:, columns])
-    unseen = weigh.transform(counts.value.matrix[test.value.rows][:, columns])
-    if labels.max() > 1:
-        return _logistic(known, labels).predict(unseen), int(columns.sum())
+    words, matrix, part = counts.value.words, counts.value.matrix, train.value
+    used = rows_with(matrix, sparse.eye_array(len(words), format="csr"), part.rows) > 0
+    allowed = ~barred(words, settings.exclude) & (words["partition"] != SHAPE).to_numpy()
+    columns = np.flatnonzero(used & allowed)
+    members = members_of(columns, np.arange(len(columns)), (len(words), len(columns)))
 
-    scores, folds = np.zeros(len(labels)), training.value.folds % 3
-    for fold in np.unique(folds):
-        inside = folds == fold
-        if np.ptp(labels[~inside]):
-            fitted = _logistic(known[~inside], labels[~inside])
-            scores[inside] = fitted.decision_function(known[inside])
-    cut = choose_threshold(scores, labels, settings.model_copy(update={"tune_threshold": True}))
-    predicted = _logistic(known, labels).decision_function(unseen) > cut
-    return predicted.astype(np.intp), int(columns.sum())
+    def counted(rows: NDArray[np.integer]) -> sparse.csr_array:
+        found = regroup(matrix, members, rows)
+        found.data = found.data.astype(np.float32)  # `astype` on the matrix would copy and sort it
+        return found
+
+    def margins(known: Rows, unseen: NDArray[np.integer]) -> NDArray[np.float64]:
+        weigh = TfidfTransformer(sublinear_tf=True)
+        weighed = counted(part.rows[known])
+        fitted = _logistic(weigh.fit(weighed).transform(weighed, copy=False), part.labels[known])
+        scores = fitted.decision_function(weigh.transform(counted(unseen), copy=False))
+        return scores if scores.ndim == 2 else np.outer(scores, [0, 1.0])
+
+    found = margins(np.arange(len(part.rows)), test.value.rows)
+    if found.shape[1] == 2:
+        folds = assign_folds(part.labels, part.groups, 3, np.random.default_rng([*seed, 5]))
+        inner, labels = cross_validate(lambda a, b: margins(a, part.rows[b]), part.labels, folds)
+        tuned = settings.model_copy(update={"tune_threshold": True})
+        found[:, 0] = choose_threshold(inner[:, 1], labels, tuned)
+    return found.argmax(axis=1).astype(np.uint8), len(columns)
 
 
 def _logistic(matrix: sparse.csr_array, labels: NDArray[np.int32]) -> Any:
     return LogisticRegression(class_weight="balanced", solver="newton-cg").fit(matrix, labels)
-
-
-def _lasso_merit(matrix: sparse.csr_array, labels: NDArray[np.int32], size: int) -> Any:
-    """Weights of an L1 logistic model on presence, relaxed until it has `size` terms."""
-    present = sparse.csr_array(matrix > 0, dtype=float)
-    targets = [labels == label for label in (range(labels.max() + 1) if labels.max() > 1 else [1])]
-    strength = l1_min_c(present, labels, loss="log")
-    for _ in range(8):
-        strength *= 3
-        lasso = LogisticRegression(
-            C=strength,
-            l1_ratio=1,
-            solver="liblinear",
-            class_weight="balanced",
-            tol=0.01,
-            random_state=0,
-        )
-        with LIBLINEAR:
-            merit = np.max([abs(lasso.fit(present, y).coef_[0]) for y in targets], axis=0)
-        if np.count_nonzero(merit) >= size:
-            break
-    return merit * np.sqrt(present.mean(axis=0))

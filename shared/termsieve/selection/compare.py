@@ -18,7 +18,7 @@ from termsieve.selection.procedure import fit_procedure
 from termsieve.selection.results import describe_run
 from termsieve.selection.searching import Session
 from termsieve.selection.settings import Arm, CompareSettings
-from termsieve.selection.splits import Part, outer_splits, part_of
+from termsieve.selection.splits import Side, outer_splits, part_of
 from termsieve.selection.standings import Trial, describe_comparison
 from termsieve.text.counts import count_words_on
 from termsieve.text.settings import WordSettings
@@ -47,19 +47,21 @@ async def run(
             _words_key(arm): WordSettings.within(arm.method) for arm in settings.arm
         }.items()
     }
-    gate = memory_gate(max((ref.value for ref in counts.values()), key=lambda c: c.matrix.nnz))
-    everything = part_of(corpus, np.arange(len(corpus.labels)))
+    largest = max((ref.value for ref in counts.values()), key=lambda c: c.matrix.nnz)
+    gate = memory_gate(compute, largest)
+    everything = np.ones(len(corpus.labels), bool)
     progress.stage = "searching"
 
-    async def trial(arm: Arm, repeat: int, fold: int, train: Part, test: Part | None) -> Trial:
+    async def trial(arm: Arm, repeat: int, fold: int, known: Side, unseen: Side | None) -> Trial:
         name, seed = _search_name(arm, repeat, fold), (settings.seed, repeat, fold)
         async with gate:
-            counted = counts[_words_key(arm)]
+            counted, train = counts[_words_key(arm)], part_of(corpus, known)
             fit = await fit_procedure(session, name, counted, train, arm.method, seed)
             about = (arm.name, repeat, fold, len(train.rows), len(fit.outcome.columns))
-            if test is None:
+            if unseen is None:
                 tally, sizes = fit.outcome.tally, np.bincount(train.labels)
                 return Trial(*about, tally, sizes, fit.outcome.history)
+            test = part_of(corpus, unseen)
             predicted, classes = (await judge(compute, fit, Ref.of(test)))[0], len(corpus.classes)
             tally, sizes = (
                 tally_of(test.labels, predicted, classes),

@@ -1,5 +1,6 @@
 """The final model on some columns: a linear classifier, its calibration and its threshold."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,15 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from termsieve.compute.tasks import record
 from termsieve.fitness.classifiers import named_classifier
 from termsieve.fitness.objectives import OBJECTIVES
 from termsieve.fitness.training import Training
 from termsieve.search.space import Space
-from termsieve.selection.logistic import fit_logistic, presence, shortlist
+from termsieve.selection.logistic import fit_logistic, shortlist
+from termsieve.selection.patterns import patterns_of
 from termsieve.selection.settings import MethodSettings
+
+Rows = NDArray[np.intp]
 
 _FOLDS = 5
 _ENOUGH = 1500  # rows to calibrate on, were all classes as small as the smallest
@@ -41,7 +45,7 @@ class Linear:
 
     def margins(self, matrix: sparse.csr_array) -> NDArray[np.float64]:
         """(rows, classes), from the counts of the model's terms."""
-        return (presence(matrix) if self.once else matrix) @ self.weights + self.bias
+        return (matrix > 0 if self.once else matrix) @ self.weights + self.bias
 
     def judge(self, matrix: sparse.csr_array) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """Each row's class, and (rows, classes) probabilities."""
@@ -66,17 +70,25 @@ def fit_model(
     Terms look better on the rows that chose them. So if `columns` are a shortlist from `space`,
     each fold makes its own. Without `scores`, only the model's decisions are of use.
     """
-    model = _fit(training.matrix[:, columns], training.labels, settings)
+    model = _fit(training, np.arange(len(training.labels)), columns, settings)
     classes = len(model.bias)
     has_threshold = settings.budget or settings.recall or settings.tune_threshold
     if not scores and not (classes == 2 and has_threshold):
         return model
-    margins, labels = _cross_validate(training, columns, settings, space)
+
+    def judge(known: Rows, unseen: Rows) -> NDArray[np.float64]:
+        own = shortlist(training.matrix, training.labels, space, None, known) if space else columns
+        return _fit(training, known, own, settings).margins(training.matrix[unseen][:, own])
+
+    margins, labels = cross_validate(judge, training.labels, training.folds % _FOLDS)
     shift = np.zeros(classes)
     if classes == 2:
         shift[1] = -choose_threshold(margins[:, 1] - margins[:, 0], labels, settings)
+    model = replace(model, bias=model.bias + shift)
+    if not scores:
+        return model
     scale, offset = _calibrate(margins + shift, labels)
-    return replace(model, bias=model.bias + shift, scale=scale, offset=offset)
+    return replace(model, scale=scale, offset=offset)
 
 
 def choose_threshold(
@@ -103,32 +115,33 @@ def choose_threshold(
     return cuts[OBJECTIVES[settings.objective](tallies.transpose(2, 0, 1), sizes).argmax()]
 
 
-def _cross_validate(
-    training: Training, columns: NDArray[np.integer], settings: MethodSettings, space: Space | None
+def cross_validate(
+    judge: Callable[[Rows, Rows], NDArray[np.float64]],
+    labels: NDArray[np.int32],
+    folds: NDArray[np.int32],
 ) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
-    """The margins and labels of enough rows, each from a model that did not learn from it."""
-    matrix = training.matrix if space else training.matrix[:, columns]
-    labels, folds = training.labels, training.folds % _FOLDS
+    """The margins and labels of enough rows. `judge` learns from some rows, and scores others."""
     classes = int(labels.max()) + 1
-    margins, scored = np.zeros((len(labels), classes)), np.zeros(len(labels), bool)
-    for fold in np.unique(folds):
-        inside = folds == fold
-        if np.bincount(labels[~inside], minlength=classes).all():
-            known, unseen = matrix[~inside], matrix[inside]
-            if space:
-                own = shortlist(known, labels[~inside], space)
-                known, unseen = known[:, own], unseen[:, own]
-            margins[inside] = _fit(known, labels[~inside], settings).margins(unseen)
-        scored |= inside
-        if np.bincount(labels[scored], minlength=classes).min() * classes >= _ENOUGH:
+    margins, scored = [], labels[:0]
+    for fold in np.flatnonzero(np.bincount(folds)):
+        known, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        can_learn = np.bincount(labels[known], minlength=classes).all()
+        margins.append(judge(known, unseen) if can_learn else np.zeros((len(unseen), classes)))
+        scored = np.append(scored, labels[unseen])
+        if np.bincount(scored, minlength=classes).min() * classes >= _ENOUGH:
             break
-    return margins[scored], labels[scored]
+    return np.concatenate(margins), scored
 
 
-def _fit(matrix: sparse.csr_array, labels: NDArray[np.int32], settings: MethodSettings) -> Linear:
+def _fit(
+    training: Training, rows: Rows, columns: NDArray[np.integer], settings: MethodSettings
+) -> Linear:
     """A model that is not yet calibrated."""
-    once = settings.model == "scaled-logistic"
-    weights, bias = fit_logistic(matrix, labels) if once else _fit_named(matrix, labels, settings)
+    matrix, labels = training.matrix, training.labels
+    if once := settings.model == "scaled-logistic":
+        weights, bias = fit_logistic(patterns_of(matrix, labels, columns, rows))
+    else:
+        weights, bias = _fit_named(matrix[:, columns][rows], labels[rows], settings)
     weights = np.ascontiguousarray(weights - weights.mean(axis=1, keepdims=True))
     return Linear(weights, bias, 1.0, np.zeros(len(bias)), once)
 
@@ -146,16 +159,21 @@ def _fit_named(matrix: sparse.csr_array, labels: Any, settings: MethodSettings) 
 def _calibrate(margins: NDArray[np.float64], labels: NDArray[np.int32]) -> tuple[float, Any]:
     """Platt's scaling, with one slope for all classes and his softened targets."""
     sizes = np.bincount(labels)
-    doubt = 1 / (sizes[labels, None] + 2)
-    is_label = np.eye(len(sizes))[labels]
-    targets = is_label * (1 - doubt) + (1 - is_label) * doubt / (len(sizes) - 1)
+    doubt = 1 / (sizes[labels] + 2)
+    targets = np.where(
+        np.arange(len(sizes))[:, None] == labels, 1 - doubt, doubt / (len(sizes) - 1)
+    )
     spread = margins.std() or 1.0
-    standard = margins / spread
+    standard = np.ascontiguousarray(margins.T) / spread  # sums over classes then run along memory
+    wanted = np.append(np.vdot(targets, standard), targets.sum(axis=1))
 
     def loss(parameters: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        logs = log_softmax(standard * parameters[0] + parameters[1:], axis=1)
-        errors = np.exp(logs) - targets
-        return -(targets * logs).sum(), np.append((errors * standard).sum(), errors.sum(axis=0))
+        odds = standard * parameters[0] + parameters[1:, None]
+        highest = odds.max(axis=0)
+        totals = np.exp(odds - highest, out=odds).sum(axis=0)
+        odds /= totals
+        value = (np.log(totals) + highest).sum() - wanted @ parameters
+        return value, np.append(np.vdot(odds, standard), odds.sum(axis=1)) - wanted
 
     bounds = [(1e-3, None)] + [(None, None)] * len(sizes)
     best = minimize(loss, np.append(1.0, np.log(sizes)), jac=True, bounds=bounds).x

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,6 @@ from termsieve.selection.baselines import ALL_WORDS, SUBSETS, choose_subset, pre
 from termsieve.selection.fitting import Linear, fit_model
 from termsieve.selection.model import TermModel
 from termsieve.selection.procedure import Fit
-from termsieve.selection.searching import Outcome
 from termsieve.selection.settings import MethodSettings
 from termsieve.selection.splits import Part
 from termsieve.text.counts import WordCounts
@@ -29,7 +29,7 @@ _BYTES_PER_COUNT = 32  # a fold's term matrix and the kernel's copy of it
 class Rival:
     """Another method's classes for the test rows, and the number of terms that it used."""
 
-    predicted: NDArray[np.intp]
+    predicted: NDArray[np.integer]
     terms: int
 
 
@@ -43,17 +43,16 @@ class Fold:
 
     test: Part
     model: TermModel
-    outcome: Outcome
     predicted: NDArray[np.intp]
     probabilities: NDArray[np.float64]
     baselines: dict[str, Rival] = field(default_factory=dict)
     shorter: dict[int, Rival] = field(default_factory=dict)
 
 
-def memory_gate(counts: WordCounts) -> asyncio.Semaphore:
+def memory_gate(compute: Compute, counts: WordCounts) -> asyncio.Semaphore:
     """Admits all the procedures of a run at once, unless their matrices would fill the memory."""
     each = counts.matrix.nnz * _BYTES_PER_COUNT + 1024**2
-    return asyncio.Semaphore(max(1, _BYTES_IN_FLIGHT // each))
+    return asyncio.Semaphore(compute.memories * max(1, _BYTES_IN_FLIGHT // each))
 
 
 async def judge(
@@ -75,18 +74,22 @@ async def rivals(
         predicted = await compute.run(_refit, fit.training, columns, matrix, settings)
         return Rival(predicted, len(columns))
 
-    async def baseline(name: str) -> Rival:
-        if name in SUBSETS:
-            return await refit(await compute.run(choose_subset, fit.training, name, size, seed))
-        arguments = (fit.counts, fit.train, fit.training, test, settings)
-        return Rival(*await compute.run(predict_by_all_words, *arguments))
+    async def subset(name: str) -> Rival:
+        return await refit(await compute.run(choose_subset, fit.training, name, size, seed))
 
-    names, lengths = (ALL_WORDS, *SUBSETS), [length for length in _SHORTER if length < size]
-    ranked = fit.outcome.columns[np.argsort(-fit.final.importance, kind="stable")]
-    found = await together([*map(baseline, names), *(refit(ranked[:n]) for n in lengths)])
-    return dict(zip(names, found, strict=False)), dict(
-        zip(lengths, found[len(names) :], strict=True)
-    )
+    async def subsets() -> dict[str, Rival]:
+        """In turn, because some copy the whole matrix."""
+        return {name: await subset(name) for name in SUBSETS}
+
+    async def shorter() -> dict[int, Rival]:
+        ranked = fit.outcome.columns[np.argsort(-fit.final.importance, kind="stable")]
+        return {length: await refit(ranked[:length]) for length in _SHORTER if length < size}
+
+    found: list[Any] = await together([subsets(), shorter()])
+    matrix.release()
+    fit.training.release()
+    words = await compute.run(predict_by_all_words, fit.counts, fit.train, test, settings, seed)
+    return {ALL_WORDS: Rival(*words)} | found[0], found[1]
 
 
 @task
@@ -109,5 +112,6 @@ def _refit(
     columns: NDArray[np.intp],
     matrix: Ref[sparse.csr_array],
     settings: MethodSettings,
-) -> NDArray[np.intp]:
-    return _judge(fit_model(training.value, columns, settings, scores=False), matrix, columns)[0]
+) -> NDArray[np.uint8]:
+    model = fit_model(training.value, columns, settings, scores=False)
+    return model.margins(matrix.value[:, columns]).argmax(axis=1).astype(np.uint8)

@@ -114,7 +114,9 @@ class TermModel:
         )
 
 
-def score_of(labels: NDArray[np.intp], probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
+def score_of(
+    labels: NDArray[np.integer], probabilities: NDArray[np.float64]
+) -> NDArray[np.float64]:
     """Of two classes, the probability of the positive one; of more, that of the predicted one."""
     if probabilities.shape[1] == 2:
         return probabilities[:, 1]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from termsieve.compute.tasks import Ref, record, task
 from termsieve.errors import Cancelled
 from termsieve.fitness.folds import assign_folds
-from termsieve.fitness.gain import presence_by_class
+from termsieve.fitness.gain import sums_by_class
 from termsieve.fitness.training import Training
 from termsieve.search.auto import most_terms
 from termsieve.search.space import Space
@@ -136,6 +136,5 @@ def _finish(
         used = model.weights.any(axis=1) | space.forced[columns]
         if used.any():
             columns, model = columns[used], replace(model, weights=model.weights[used])
-    matrix = data.matrix[:, columns]
-    presence = presence_by_class(matrix, data.labels)
-    return columns, Final(model, importance(model.weights, matrix), presence)
+    presence = sums_by_class(data.matrix, data.labels, once=True)[:, columns]
+    return columns, Final(model, importance(model.weights, presence.T, len(data.labels)), presence)

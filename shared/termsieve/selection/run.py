@@ -18,7 +18,7 @@ from termsieve.selection.procedure import Fit, fit_procedure
 from termsieve.selection.results import describe_selection
 from termsieve.selection.searching import Session
 from termsieve.selection.settings import MethodSettings, SelectSettings
-from termsieve.selection.splits import Part, outer_splits, part_of
+from termsieve.selection.splits import Side, outer_splits, part_of
 from termsieve.text.counts import count_words_on
 from termsieve.text.settings import WordSettings
 
@@ -44,7 +44,7 @@ async def run(
     progress.total = method.generations * (1 + len(splits) * (1 + settings.baselines))
     progress.stage = "counting words"
     counts = Ref.of(await count_words_on(compute, corpus.texts, words))
-    gate = memory_gate(counts.value)
+    gate = memory_gate(compute, counts.value)
     progress.stage = "searching"
 
     def model_of(fit: Fit) -> TermModel:
@@ -56,15 +56,20 @@ async def run(
             everything = part_of(corpus, np.arange(len(corpus.labels)))
             seed = (settings.seed, 0, 0)
             fit = await fit_procedure(session, _ALL_ROWS, counts, everything, method, seed)
+            fit.training.release()
             progress.stage = "scoring on held-out rows"
             return fit
 
-    async def in_fold(number: int, train: Part, test: Part) -> Fold | None:
-        seed, tested = (settings.seed, 0, number), Ref.of(test)
+    async def in_fold(number: int, train: Side, test: Side) -> Fold | None:
+        name, seed = f"fold {number}", (settings.seed, 0, number)
         try:
             async with gate:
-                fit = await fit_procedure(session, f"fold {number}", counts, train, method, seed)
-                fold = Fold(test, model_of(fit), fit.outcome, *await judge(compute, fit, tested))
+                fit = await fit_procedure(
+                    session, name, counts, part_of(corpus, train), method, seed
+                )
+                tested = Ref.of(part_of(corpus, test))
+                judged = await judge(compute, fit, tested)
+                fold = Fold(tested.value, model_of(fit), *judged)
                 if settings.baselines:
                     baselines, shorter = await rivals(compute, fit, tested, method, seed)
                     fold = replace(fold, baselines=baselines, shorter=shorter)

@@ -103,7 +103,9 @@ class TermSelector(SelectorMixin, BaseEstimator):
         numbers = np.unique(np.arange(len(y)) if groups is None else groups, return_inverse=True)[1]
         self.folds_ = self._folds(X, y, labels, None if groups is None else numbers, rng)
 
-        training = Ref.of(Training(sparse.csr_array(X), labels, numbers, self.folds_))
+        matrix = sparse.csr_array(X, copy=True)
+        matrix.sum_duplicates()
+        training = Ref.of(Training(matrix, labels, numbers, self.folds_))
         include, exclude, start = map(self._columns, ("include", "exclude", "start"))
         if (include & exclude).any():
             raise InputError(f"Column {(include & exclude).argmax()} is in include and in exclude.")

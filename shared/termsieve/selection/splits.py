@@ -10,6 +10,8 @@ from termsieve.corpus.corpus import Corpus
 from termsieve.errors import InputError
 from termsieve.fitness.folds import assign_folds, groups_per_class
 
+Side = NDArray[np.bool_]
+
 _FEWEST = 3  # one group to score on, and two to cross-validate between
 
 
@@ -18,15 +20,16 @@ _FEWEST = 3  # one group to score on, and two to cross-validate between
 class Part:
     """Some rows of a corpus, with their labels and groups."""
 
-    rows: NDArray[np.int64]
+    rows: NDArray[np.int32]
     labels: NDArray[np.int32]
-    groups: NDArray[np.int64]
+    groups: NDArray[np.int32]
 
 
-def part_of(corpus: Corpus, rows: NDArray[np.int64]) -> Part:
+def part_of(corpus: Corpus, rows: NDArray[np.integer] | Side) -> Part:
     """Those rows. Groups are renumbered in order, so that nothing of the other rows shows."""
     _, first, groups = np.unique(corpus.groups[rows], return_index=True, return_inverse=True)
-    return Part(rows, corpus.labels[rows], first[groups])
+    numbers = np.arange(len(corpus.labels), dtype=np.int32)[rows]
+    return Part(numbers, corpus.labels[rows], first.astype(np.int32)[groups])
 
 
 def check_classes(corpus: Corpus, cv: int, outer_folds: int) -> list[str]:
@@ -51,8 +54,8 @@ def check_classes(corpus: Corpus, cv: int, outer_folds: int) -> list[str]:
     ]
 
 
-def outer_splits(corpus: Corpus, folds: int, seed: int, repeat: int = 0) -> list[tuple[Part, Part]]:
-    """The training and test part of each outer fold. No group is on both sides."""
+def outer_splits(corpus: Corpus, folds: int, seed: int, repeat: int = 0) -> list[tuple[Side, Side]]:
+    """The training and test rows of each outer fold. No group is on both sides."""
     if not folds:
         return []
     if corpus.times is None:
@@ -61,20 +64,16 @@ def outer_splits(corpus: Corpus, folds: int, seed: int, repeat: int = 0) -> list
         sides = [(fold_of != fold, fold_of == fold) for fold in np.unique(fold_of)]
     else:
         sides = _forward(corpus, corpus.times, folds)
-    splits = [
-        (part_of(corpus, np.flatnonzero(a)), part_of(corpus, np.flatnonzero(b))) for a, b in sides
-    ]
     where = "in the earlier half of the dates" if corpus.times is not None else "outside one fold"
-    for train, _ in splits:
-        _check_present(corpus, train.labels, train.groups, 2, where)
-    tested = np.concatenate([np.empty(0, int), *(test.rows for _, test in splits)])
-    _check_present(corpus, corpus.labels[tested], tested, 1, "in the later half of the dates")
-    return splits
+    tested = np.zeros(len(corpus.labels), bool)
+    for train, test in sides:
+        _check_present(corpus, train, 2, where)
+        tested |= test
+    _check_present(corpus, tested, 1, "in the later half of the dates")
+    return sides
 
 
-def _forward(
-    corpus: Corpus, times: NDArray[np.int64], folds: int
-) -> list[tuple[NDArray[np.bool_], NDArray[np.bool_]]]:
+def _forward(corpus: Corpus, times: NDArray[np.int64], folds: int) -> list[tuple[Side, Side]]:
     """The later half in `folds` periods, each scored by a model of everything before it."""
     cuts = np.unique(np.quantile(times, 0.5 + np.arange(folds) / folds / 2, method="higher"))
     sides = []
@@ -86,11 +85,10 @@ def _forward(
     return sides
 
 
-def _check_present(
-    corpus: Corpus, labels: NDArray[np.int32], groups: NDArray[np.int64], least: int, where: str
-) -> None:
+def _check_present(corpus: Corpus, side: Side, least: int, where: str) -> None:
     for label, name in enumerate(corpus.classes):
-        if (count := len(np.unique(groups[labels == label]))) < least:
+        groups = corpus.groups[side & (corpus.labels == label)]
+        if (count := np.count_nonzero(np.bincount(groups))) < least:
             raise InputError(
                 f"The class {name!r} has {count} distinct texts or groups {where}, and a held-out "
                 f"score needs {least}. Label more, or split another way."

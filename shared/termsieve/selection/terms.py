@@ -40,7 +40,7 @@ def term_table(corpus: Corpus, fit: Fit, folds: list[Fold]) -> pl.DataFrame:
 
 def stop_word_table(counts: WordCounts, selected: Vocabulary) -> pl.DataFrame:
     """The generic stop words that occur, commonest first, and whether the model `kept` each."""
-    uses = np.bincount(counts.matrix.indices, counts.matrix.data, len(counts.words))
+    uses = np.ones(counts.matrix.shape[0], np.int32) @ counts.matrix
     kept = selected.members(counts.words).sum(axis=1) > 0
     words = counts.words.with_columns(kept=kept, uses=uses)
     return (

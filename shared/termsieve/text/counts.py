@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from termsieve.compiled import compiled
 from termsieve.compute.base import Compute, together
 from termsieve.compute.tasks import Ref, record, task
 from termsieve.text.lexicon import as_words, generic_stop_words, stems
+from termsieve.text.regrouping import members_of, regroup
 from termsieve.text.settings import WordSettings
-from termsieve.text.shapes import find_shapes, with_parts
-from termsieve.text.tokens import tokenise
+from termsieve.text.shapes import before_names, parts_of, shapes_of
+from termsieve.text.tokens import Tokens, numbered, tokenise
 
 KEYWORD, STOP_WORD, SHAPE = "keyword", "stop word", "shape"
 _CHUNK_BYTES = 4 * 1024**2
@@ -62,25 +61,29 @@ def _count_stored(texts: Ref[pl.DataFrame], settings: WordSettings) -> WordCount
 
 def _count(texts: pl.DataFrame, settings: WordSettings) -> WordCounts:
     """Counts of one chunk, whose words are not yet sorted or described."""
-    tables, blocks = [], []
+    found = []
     for field in texts:
         tokens = tokenise(_without(field, settings.ignore), settings.digits)
-        whole = (tokens.words, tokens.ids, tokens.starts)
-        names, ids, starts = with_parts(tokens) if settings.parts else whole
-        families: list[tuple[pl.Series, Any, Any, bool]] = [(names, ids, starts, False)]
-        for names, places, ids in find_shapes(tokens) if settings.shapes else []:
-            families.append((names, ids, np.searchsorted(places, tokens.starts), True))
-        for names, ids, starts, shape in families:
-            used = np.flatnonzero(np.bincount(ids, minlength=len(names)))
-            distinct = names[used].drop_nulls().unique(maintain_order=True)
-            columns = np.full(len(names), -1, np.int32)
-            found = names[used].cast(pl.Enum(distinct)).to_physical().cast(pl.Int32)
-            columns[used] = found.fill_null(-1).to_numpy()
-            parts = _sum_rows(columns[ids], starts, len(distinct))
-            blocks.append(sparse.csr_array(parts, shape=(len(texts), len(distinct))))
-            table = distinct.to_frame("word")
-            tables.append(table.with_columns(field=pl.lit(field.name), shape=shape))
-    return WordCounts(pl.concat(tables), sparse.hstack(blocks, format="csr"))
+        words = [numbered(tokens.words), *([parts_of(tokens.spellings)] if settings.parts else [])]
+        links = pl.concat(words).with_columns(shape=False)
+        if settings.shapes:
+            links = pl.concat([links, shapes_of(tokens.spellings).with_columns(shape=True)])
+            before, named = before_names(tokens)
+            found.append(_add_up(before, named.with_columns(shape=True), field.name))
+        found.append(_add_up(tokens, links, field.name))
+    matrix = sparse.hstack([part.matrix for part in found], format="csr")
+    return WordCounts(pl.concat(part.words for part in found), matrix)
+
+
+def _add_up(tokens: Tokens, links: pl.DataFrame, field: str) -> WordCounts:
+    """Count each token for every `word` of which its spelling is a `source`."""
+    words = links.group_by("word", "shape", maintain_order=True).agg("source")
+    pairs = words.select("source").with_row_index("column").explode("source").drop_nulls()
+    sources, columns = pairs["source", "column"].to_numpy().T
+    members = members_of(sources, columns, (len(tokens.spellings), len(words)))
+    stream = np.ones_like(tokens.ids), tokens.ids, tokens.starts.astype(np.int32)
+    matrix = sparse.csr_array(stream, shape=(len(tokens.starts) - 1, len(tokens.spellings)))
+    return WordCounts(words.select("word", "shape", field=pl.lit(field)), regroup(matrix, members))
 
 
 def _without(texts: pl.Series, ignored: list[str]) -> pl.Series:
@@ -89,33 +92,14 @@ def _without(texts: pl.Series, ignored: list[str]) -> pl.Series:
     return texts.str.replace_all(f"(?i){pattern}", " ") if pattern else texts
 
 
-@compiled
-def _sum_rows(columns: Any, starts: Any, width: int) -> Any:
-    """The CSR arrays that count `columns` between `starts`. A negative column is skipped."""
-    counts, indices = np.empty(len(columns), np.int32), np.empty(len(columns), np.int32)
-    indptr = np.zeros(len(starts), np.int32)
-    place = np.full(width, -1, np.int32)
-    filled = 0
-    for row in range(len(starts) - 1):
-        for column in columns[starts[row] : starts[row + 1]]:
-            if column < 0:
-                continue
-            if place[column] < indptr[row]:
-                place[column], indices[filled], counts[filled] = filled, column, 0
-                filled += 1
-            counts[place[column]] += 1
-        indptr[row + 1] = filled
-    return counts[:filled].copy(), indices[:filled].copy(), indptr
-
-
 def _merge(parts: list[WordCounts], settings: WordSettings) -> WordCounts:
     key = ["field", "word", "shape"]
     words = pl.concat(part.words for part in parts).unique().sort(key)
-    numbered = words.with_row_index("column")
+    columns = words.with_row_index("column")
     blocks = []
     while parts:  # frees each chunk as it goes
         part = parts.pop(0)
-        found = part.words.join(numbered, on=key, how="left", maintain_order="left")["column"]
+        found = part.words.join(columns, on=key, how="left", maintain_order="left")["column"]
         indices = found.cast(pl.Int32).to_numpy()[part.matrix.indices]
         size = (part.matrix.shape[0], len(words))
         blocks.append(sparse.csr_array((part.matrix.data, indices, part.matrix.indptr), shape=size))

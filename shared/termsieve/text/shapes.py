@@ -5,7 +5,7 @@ import polars as pl
 import regex
 from numpy.typing import NDArray
 
-from termsieve.text.tokens import Tokens
+from termsieve.text.tokens import Tokens, numbered
 
 Numbers = NDArray[np.integer]
 
@@ -13,53 +13,43 @@ _MOST_DIGITS = 10
 _LONGEST_NAME = 80  # a longer run of letters is encoded data, and has no parts
 
 
-def find_shapes(tokens: Tokens) -> list[tuple[pl.Series, Numbers, Numbers]]:
-    """For each family of shapes: names, places in `tokens.ids`, and each place's index into names.
-
-    A null name is not counted.
-    """
+def shapes_of(spellings: pl.Series) -> pl.DataFrame:
+    """The shapes that a token has by itself: a row for each `source` spelling and `word`."""
     spelling = pl.col("spelling")
     ending = spelling.str.extract(r"^\p{Lu}\p{Ll}.+(\p{L}{2})$").str.to_lowercase()
     digits = spelling.str.extract(r"(\d+)").str.len_chars().clip(upper_bound=_MOST_DIGITS)
     lengths = {1: "1 digit", _MOST_DIGITS: f"{_MOST_DIGITS}+ digits"}
-    alone = tokens.spellings.to_frame("spelling").select(
+    shapes = spellings.to_frame("spelling").select(
         ending="Xx…" + ending,
         number=digits.replace_strict(lengths, default=digits.cast(pl.String) + " digits"),
         symbol=spelling.str.extract(r"^([\p{S}\p{P}--.,])$"),
     )
-    families = []
-    for names in alone:
-        places = np.flatnonzero(names.is_not_null().to_numpy()[tokens.ids])
-        families.append((names, places, tokens.ids[places]))
-
-    starts = _name_starts(tokens)
-    return [
-        *families,
-        (pl.Series(["Xxx"]), starts, np.zeros_like(starts)),
-        (tokens.words + " Xxx", starts, tokens.ids[starts - 1]),
-    ]
+    return pl.concat(map(numbered, shapes))
 
 
-def with_parts(tokens: Tokens) -> tuple[pl.Series, Numbers, Numbers]:
-    """`words`, `ids` and `starts`, with each word such as NullPointer followed by its parts."""
-    spelling = pl.col("spelling")
-    spaced = spelling.str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2")
+def parts_of(spellings: pl.Series) -> pl.DataFrame:
+    """The parts of words such as NullPointer: a row for each `source` spelling and `word`."""
+    word = pl.col("word")
+    spaced = word.str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2")
     spaced = spaced.str.replace_all(r"(\p{Lu})(\p{Lu}\p{Ll}{2})", "$1 $2")
-    parts = (
-        tokens.spellings.to_frame("spelling")
-        .with_row_index("whole")
-        .filter((spaced != spelling) & (spelling.str.len_chars() <= _LONGEST_NAME))
-        .select("whole", word=spaced.str.to_lowercase().str.extract_all(r"[\p{L}\p{M}]{2,}"))
+    return (
+        numbered(spellings)
+        .filter(word.str.contains(r"\p{Ll}\p{Lu}|\p{Lu}{2}\p{Ll}{2}"))
+        .filter(word.str.len_chars() <= _LONGEST_NAME)
+        .with_columns(spaced.str.to_lowercase().str.extract_all(r"[\p{L}\p{M}]{2,}"))
         .explode("word")
         .drop_nulls()
     )
-    owners = np.concatenate([np.arange(len(tokens.spellings)), parts["whole"].to_numpy()])
-    by_owner, sizes = np.argsort(owners, kind="stable"), np.bincount(owners)
-    lengths = sizes[tokens.ids]
-    offsets = np.concatenate([[0], lengths.cumsum()])
-    leaps = np.repeat((sizes.cumsum() - sizes)[tokens.ids] - offsets[:-1], lengths)
-    ids = by_owner[leaps + np.arange(offsets[-1])]
-    return pl.concat([tokens.words, parts["word"]]), ids, offsets[tokens.starts]
+
+
+def before_names(tokens: Tokens) -> tuple[Tokens, pl.DataFrame]:
+    """The tokens that come just before a name, and the shapes that each `source` then makes."""
+    places = _name_starts(tokens)
+    used, ids = np.unique(tokens.ids[places - 1], return_inverse=True)
+    starts = np.searchsorted(places, tokens.starts)
+    before = Tokens(tokens.spellings[used], ids.astype(np.int32), starts)
+    alone = pl.repeat("Xxx", len(used), eager=True)
+    return before, pl.concat([numbered(alone), numbered(before.words + " Xxx")])
 
 
 def pattern_of(shape: str) -> str:

@@ -52,6 +52,11 @@ def tokenise(texts: pl.Series, digits: bool) -> Tokens:
     return Tokens(normalise(spellings), ids, starts)
 
 
+def numbered(words: pl.Series) -> pl.DataFrame:
+    """Each `word` that is not null, with its place as `source`."""
+    return words.to_frame("word").with_row_index("source").drop_nulls()
+
+
 def normalise(spellings: pl.Series) -> pl.Series:
     """One form for all the ways to type the same letters."""
     return spellings.str.replace_all(_INVISIBLE, "").str.normalize("NFC")

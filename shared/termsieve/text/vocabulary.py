@@ -12,6 +12,7 @@ from termsieve.compute.tasks import record
 from termsieve.errors import InputError
 from termsieve.text.counts import KEYWORD, SHAPE, STOP_WORD, WordCounts
 from termsieve.text.lexicon import as_words, senses
+from termsieve.text.regrouping import members_of, regroup, rows_with
 from termsieve.text.settings import VocabularySettings
 from termsieve.text.variants import (
     ANY_FIELD,
@@ -57,14 +58,13 @@ class Vocabulary:
         wider = PREFIX in self.terms["partition"], ANY_FIELD in self.terms["field"]
         variants = with_variants(words.with_row_index("source"), *wider)
         sources = variants["source"].to_numpy()
-        return _members(sources, self.columns_of(variants), (len(words), len(self)))
+        return members_of(sources, self.columns_of(variants), (len(words), len(self)))
 
     def transform(
         self, counts: WordCounts, rows: NDArray[np.integer] | None = None
     ) -> sparse.csr_array:
         """The term matrix of `rows` (all by default)."""
-        matrix = counts.matrix if rows is None else counts.matrix[rows]
-        merged = matrix @ self.members(counts.words)
+        merged = regroup(counts.matrix, self.members(counts.words), rows)
         merged.sort_indices()
         return merged
 
@@ -81,8 +81,7 @@ def fit_vocabulary(
     counts: WordCounts, rows: NDArray[np.integer], settings: VocabularySettings
 ) -> tuple[Vocabulary, pl.DataFrame]:
     """The terms of the training `rows`, and per field how many are left after each `step`."""
-    matrix = counts.matrix[rows]
-    uses = np.bincount(matrix.indices, minlength=len(counts.words))
+    uses = rows_with(counts.matrix, sparse.eye_array(len(counts.words), format="csr"), rows)
     seen = counts.words.with_columns(uses=uses).with_row_index("column").filter(pl.col("uses") > 0)
     words = seen.filter(_is_on(settings) | _is_named(settings.include))
     words = words.with_columns(excluded=barred(words, settings.exclude))
@@ -96,8 +95,7 @@ def fit_vocabulary(
         group=_components(len(words), [sense_links, stem_links]),
     )
     pairs = words["column"].to_numpy(), words["group"].to_numpy()
-    merged = matrix @ _members(*pairs, (len(counts.words), len(words)))
-    in_rows = np.bincount(merged.indices, minlength=len(words))
+    in_rows = rows_with(counts.matrix, members_of(*pairs, (len(counts.words), len(words))), rows)
 
     words = words.with_columns(rows=in_rows[words["group"].to_numpy()])
     kept = words.filter(pl.col("group").is_in(_frequent(words, len(rows), settings).implode()))
@@ -199,11 +197,3 @@ def _frequent(words: pl.DataFrame, rows: int, settings: VocabularySettings) -> p
     common = pl.col("rows") * 100 >= settings.min_share * rows
     top = pl.int_range(pl.len()).over(_PLACE) < settings.top_terms
     return groups.filter(common & top | pl.col("included"))["group"]
-
-
-def _members(
-    words: NDArray[np.integer], terms: NDArray[np.integer], shape: tuple[int, int]
-) -> sparse.csr_array:
-    """The matrix that adds each word's counts into its terms. A term of -1 is none."""
-    pairs = words[terms >= 0].astype(np.int32), terms[terms >= 0].astype(np.int32)
-    return sparse.csr_array((np.ones(len(pairs[0]), np.int32), pairs), shape=shape)

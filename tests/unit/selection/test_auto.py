@@ -18,6 +18,7 @@ from termsieve.selection.fitting import fit_model
 from termsieve.selection.loading import load_corpus
 from termsieve.selection.logistic import fit_logistic, shortlist
 from termsieve.selection.model import TermModel
+from termsieve.selection.patterns import patterns_of
 from termsieve.selection.settings import MethodSettings, SelectSettings
 
 
@@ -114,9 +115,9 @@ def test_the_shortlist_is_not_empty_when_no_term_helps():
 def test_a_term_votes_for_its_own_class_however_often_it_occurs():
     labels = np.arange(90, dtype=np.int32) % 3
     matrix = sparse.csr_array(np.eye(3)[labels])
-    weights, _ = fit_logistic(matrix, labels)
+    weights, _ = fit_logistic(patterns_of(matrix, labels, np.arange(3)))
     assert ((weights > 0) == np.eye(3)).all()
-    assert (fit_logistic(matrix * 7, labels)[0] == weights).all()
+    assert (fit_logistic(patterns_of(matrix * 7, labels, np.arange(3)))[0] == weights).all()
 
 
 def test_scores_are_not_confident_when_the_terms_were_chosen_from_noise():

@@ -122,3 +122,12 @@ def test_a_rare_class_gets_fewer_folds_or_a_refusal():
 def test_a_splitter_that_is_no_partition_is_refused():
     with pytest.raises(InputError, match="each row once"):
         TermSelector(cv=ShuffleSplit(3, random_state=0)).fit(X, y)
+
+
+def test_a_matrix_that_names_a_cell_twice_is_read_as_its_sum_and_left_alone():
+    whole = sparse.csr_array(X)
+    halves = whole.data.repeat(2) / 2, whole.indices.repeat(2), whole.indptr * 2
+    split = sparse.csr_array(halves, shape=whole.shape)
+    fits = [TermSelector(generations=3, random_state=0).fit(m, y) for m in (whole, split)]
+    assert fits[0].history_.equals(fits[1].history_)
+    assert split.nnz == 2 * whole.nnz
