@@ -14,6 +14,7 @@ from termsieve.compiled import compiled
 _SPACE, _SYMBOL, _LETTER, _DIGIT = range(4)
 # Soft hyphens and joiners steer typesetting. They are inside a word, but not part of its spelling.
 _INVISIBLE = "[\u00ad\u200c\u200d\u2060]"
+_SLOT = np.dtype([(name, np.uint32) for name in ("code", "length", "first", "id")])
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,8 @@ def tokenise(texts: pl.Series, digits: bool) -> Tokens:
     for point in _present(points, len(classes)).tolist():
         kind = _class_of(point)
         classes[point] = _LETTER if digits and kind == _DIGIT else kind
-    ids, starts, spans = _scan(points, ends, classes)
-    spellings = pl.Series([joined[begin:end] for begin, end in spans.tolist()], dtype=pl.String)
+    ids, starts, letters = _scan(points, ends.astype(np.uint64), classes)
+    spellings = pl.Series(letters.tobytes().decode("utf-32-le").split(" ")[:-1], dtype=pl.String)
     return Tokens(normalise(spellings), ids, starts)
 
 
@@ -59,7 +60,9 @@ def numbered(words: pl.Series) -> pl.DataFrame:
 
 def normalise(spellings: pl.Series) -> pl.Series:
     """One form for all the ways to type the same letters."""
-    return spellings.str.replace_all(_INVISIBLE, "").str.normalize("NFC")
+    not_ascii = (spellings.str.len_bytes() != spellings.str.len_chars()).arg_true()
+    plain = spellings[not_ascii].str.replace_all(_INVISIBLE, "").str.normalize("NFC")
+    return spellings.clone().scatter(not_ascii, plain)
 
 
 @cache
@@ -82,57 +85,58 @@ def _present(points: Any, size: int) -> Any:
 
 @compiled
 def _scan(points: Any, ends: Any, classes: Any) -> Any:
+    """Each token's id, each text's start, and the distinct spellings with a space after each."""
     ids = np.empty(len(points), np.int32)  # untouched pages cost no memory
-    spans = np.empty((len(points), 2), np.int64)
-    hashes = np.empty(len(points), np.uint64)
+    letters = np.empty(2 * len(points), np.uint32)
     starts = np.zeros(len(ends) + 1, np.int64)
-    slots = np.full(1024, -1, np.int32)
-    count = distinct = at = 0
+    slots = np.zeros(1024, _SLOT)
+    one = np.uint64(1)  # unsigned indices spare numba's test for negative ones
+    count = distinct = written = at = np.uint64(0)
     for text, end in enumerate(ends):
         while at < end:
             begin, kind = at, classes[points[at]]
             code = np.uint64(points[at])
-            at += 1
+            at += one
             if kind == _SPACE:
                 continue
             while kind != _SYMBOL and at < end and classes[points[at]] == kind:
                 code = code * np.uint64(0x100000001B3) + points[at]
-                at += 1
+                at += one
             code = code * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
 
-            slot = np.int64(code) & (len(slots) - 1)
-            known = np.int64(slots[slot])
-            while known >= 0 and not (
-                hashes[known] == code and _same(points, spans[known], begin, at)
-            ):
-                slot = (slot + 1) & (len(slots) - 1)
-                known = np.int64(slots[slot])
-            if known < 0:
-                known = slots[slot] = np.int64(distinct)
-                spans[known, 0], spans[known, 1], hashes[known] = begin, at, code
-                distinct += 1
-                if 2 * distinct > len(slots):
-                    slots = _rehash(hashes[:distinct], 4 * len(slots))
-            ids[count] = known
-            count += 1
+            length, last = at - begin, np.uint64(len(slots) - 1)
+            place = code & last
+            while slots[place].length:
+                slot, differs = slots[place], 1
+                if slot.code == code and slot.length == length:
+                    differs = 0
+                    for step in range(length):
+                        differs |= letters[slot.first + step] ^ points[begin + step]
+                if not differs:
+                    break
+                place = (place + one) & last
+            slot = slots[place]
+            if not slot.length:
+                slot.code, slot.length, slot.first, slot.id = code, length, written, distinct
+                for step in range(length):
+                    letters[written + step] = points[begin + step]
+                letters[written + length] = ord(" ")
+                written, distinct = written + length + one, distinct + one
+            ids[count] = slot.id
+            count += one
+            if 2 * distinct > last:
+                slots = _grown(slots)
         starts[text + 1] = count
-    return ids[:count].copy(), starts, spans[:distinct].copy()
+    return ids[:count].copy(), starts, letters[:written]
 
 
 @compiled
-def _same(points: Any, span: Any, begin: int, end: int) -> bool:
-    equal = span[1] - span[0] == end - begin
-    for step in range(end - begin if equal else 0):
-        equal &= points[span[0] + step] == points[begin + step]
-    return equal
-
-
-@compiled
-def _rehash(hashes: Any, size: int) -> Any:
-    slots = np.full(size, -1, np.int32)
-    for known, code in enumerate(hashes):
-        slot = np.int64(code) & (size - 1)
-        while slots[slot] >= 0:
-            slot = (slot + 1) & (size - 1)
-        slots[slot] = known
-    return slots
+def _grown(slots: Any) -> Any:
+    larger = np.zeros(4 * len(slots), _SLOT)
+    for slot in slots:
+        if slot.length:
+            place = slot.code % len(larger)
+            while larger[place].length:
+                place = (place + 1) % len(larger)
+            larger[place] = slot
+    return larger
