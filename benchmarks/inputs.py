@@ -55,8 +55,14 @@ def made_up_matrix(rows: int, terms: int = 20_000, words: int = 60) -> Labelled:
 
 
 def short_texts(rows: int) -> pl.DataFrame:
-    """Real text messages, drawn at random and numbered so that no two are alike."""
-    messages = read_table(DATA / "sms_spam.csv")
-    table = messages[np.random.default_rng(0).integers(messages.height, size=rows)]
-    number = pl.int_range(pl.len()).cast(pl.String)
-    return table.with_columns(id=number, text=pl.col("text") + " " + number)
+    """Distinct runs of about ten words from three real sets. The newswire is positive."""
+    sets = {"bugs_chromium": "description", "newsgroups20": "text", "c50": "text"}
+    pieces = [
+        read_table(DATA / f"{name}.csv")
+        .select(text=pl.col(field).str.replace_all(r"\s+", " ").str.extract_all(r".{45,}?(?: |$)"))
+        .explode("text")
+        .with_columns(label=pl.lit("news" if name == "c50" else "other"))
+        for name, field in sets.items()
+    ]
+    table = pl.concat(pieces).drop_nulls().unique("text", maintain_order=True)
+    return table.sample(rows, shuffle=True, seed=0).with_row_index("id")

@@ -119,13 +119,13 @@ class Service(Started):
         client: termsieve's own client.
     """
 
-    def __init__(self, folder, workers=2, **settings):
+    def __init__(self, folder, workers=2, program=TERMSIEVE, **settings):
         self.data = folder / "data"
         port = settings.setdefault("port", free_port())
         self.url = f"http://127.0.0.1:{port}"
         self.token = settings.get("token")
         self._workers = workers
-        command = [TERMSIEVE, "serve", "--data", self.data, "--workers", str(workers)]
+        command = [program, "serve", "--data", self.data, "--workers", str(workers)]
         super().__init__(command, folder / "service.log", env=environment(**settings))
 
     def start(self):

@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from running_service import Service
+from sample_jobs import BUGS, QUICK
+
 ROOT = Path(__file__).parents[2]
 UV = shutil.which("uv", path=f"{ROOT / '.uv/bin'}{os.pathsep}{os.environ['PATH']}")
 PACKAGES = ("shared", "services", "workers")
@@ -61,9 +64,6 @@ def test_the_wheel_works_with_only_its_declared_dependencies(wheel, tmp_path):
     columns = ["--text", "text", "--author", "author"]
     run(termsieve, "authors", examples / "mail.csv", *columns, "--out", tmp_path / "b")
     assert (tmp_path / "b/report.html").exists()
-    run(
-        tmp_path / "env/bin/python",
-        "-c",
-        "import termsieve_coordinator.server, termsieve_worker.__main__",
-        cwd=tmp_path,
-    )
+    with Service(tmp_path, 1, termsieve) as service:
+        assert service.finish("select", BUGS, QUICK)["state"] == "succeeded"
+        assert service.http.get("/docs").is_success

@@ -12,7 +12,8 @@ from polars.testing import assert_frame_equal
 from invented_authors import TAMIL, letters, write
 from termsieve import AuthorAttributor
 from termsieve.authorship.case import build_case
-from termsieve.authorship.run import load, restore, run
+from termsieve.authorship.model import AuthorModel
+from termsieve.authorship.run import load, run
 from termsieve.authorship.settings import METHOD_NAMES, AuthorSettings
 from termsieve.compute.codec import decode, encode
 from termsieve.compute.local import LocalCompute
@@ -59,7 +60,7 @@ def test_a_run_is_the_same_through_the_codec_and_its_saved_model_answers_alike(m
     for name, table in local.tables.items():
         assert_frame_equal(sent.tables[name], table, check_exact=True)
     saved = SavedModel(json.loads(json.dumps(sent.model.description)), sent.model.arrays)
-    answers = restore(saved).predict(QUESTIONED.select("text"))
+    answers = AuthorModel.restore(saved).predict(QUESTIONED.select("text"))
     assert_frame_equal(answers, local.tables["questioned"].drop("id"), check_exact=True)
     estimator = AuthorAttributor(method).fit(TABLE["text"][:-3], TABLE["author"][:-3])
     assert_frame_equal(estimator.attribute(QUESTIONED["text"]), answers)
@@ -139,7 +140,7 @@ def test_any_small_tangle_of_authors_and_threads_runs(seed):
         }
     )
     outputs = outputs_of(table, method=METHOD_NAMES[seed % 4], folds=2)
-    answers = restore(outputs.model).predict(table.select("text"))
+    answers = AuthorModel.restore(outputs.model).predict(table.select("text"))
     assert answers["score"].is_between(0, 1).all()
 
 

@@ -14,6 +14,7 @@ from termsieve.compute.tasks import Ref
 from termsieve.progress import Progress
 from termsieve.selection import compare, run
 from termsieve.selection.loading import load_corpus
+from termsieve.selection.model import TermModel
 from termsieve.selection.procedure import fit_procedure
 from termsieve.selection.searching import Session
 from termsieve.selection.settings import CompareSettings, MethodSettings, SelectSettings
@@ -129,7 +130,7 @@ def test_sentences_of_one_document_stay_together_and_it_gets_one_prediction():
     sides = outputs.tables["held_out"].group_by("id").agg(pl.col("fold").n_unique())
     assert (outputs.result["rows"], sides["fold"].max()) == (480, 1)
     text = pl.DataFrame({"text": ["Nothing here. An exploit to bypass and inject."]})
-    assert run.restore(outputs.model).predict(text)["predicted"].to_list() == ["security"]
+    assert TermModel.restore(outputs.model).predict(text)["predicted"].to_list() == ["security"]
 
 
 def test_a_threshold_follows_the_budget_or_the_wanted_recall():
@@ -193,7 +194,7 @@ def test_a_cancel_keeps_the_best_so_far(strategy):
     assert outputs.result["stopped"]["reason"] == "cancelled"
     assert outputs.result["in_search"]["generations"] < 10
     assert outputs.result["held_out"] is None
-    assert len(run.restore(outputs.model).predict(corpus.texts)) == 240
+    assert len(TermModel.restore(outputs.model).predict(corpus.texts)) == 240
 
 
 def test_a_class_of_three_rows_gets_fewer_folds_and_a_notice():

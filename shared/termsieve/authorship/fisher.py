@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg
 from scipy.spatial.distance import cdist
-from sklearn.covariance import ledoit_wolf_shrinkage
 
 from termsieve.authorship.clusters import k_means
 from termsieve.authorship.method import Arrays, Method, Scores, Views, membership, strongest
@@ -24,6 +23,8 @@ _ECHO_STEPS = 5
 
 def fit_projection(layout: Layout, views: Views, labels: Rows, discriminants: int) -> Arrays:
     """The signature's columns, their standardisation, and Fisher's vectors."""
+    from sklearn.covariance import ledoit_wolf_shrinkage  # a second to load, so only to fit
+
     columns = layout.choose(views[0])
     signatures = views[0][:, columns].toarray().astype(np.float64)
     mean, spread = signatures.mean(axis=0), signatures.std(axis=0)

@@ -19,7 +19,7 @@ from termsieve.compute.base import Compute, together
 from termsieve.compute.tasks import Ref
 from termsieve.corpus.settings import ReadSettings
 from termsieve.corpus.tables import read_table
-from termsieve.outputs import Outputs, SavedModel
+from termsieve.outputs import Outputs
 from termsieve.progress import Progress
 
 T = TypeVar("T")
@@ -32,11 +32,6 @@ _TASK_WORDS = 500_000  # in one task of signature extraction
 def load(source: Path, settings: AuthorSettings) -> Case:
     """Read `source`, and refuse whatever cannot work."""
     return build_case(read_table(source, ReadSettings.within(settings)), settings)
-
-
-def restore(saved: SavedModel) -> AuthorModel:
-    """The model of a finished run."""
-    return AuthorModel.restore(saved)
 
 
 async def run(

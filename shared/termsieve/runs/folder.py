@@ -67,7 +67,7 @@ def load_model(folder: str | Path) -> Model:
     try:
         arrays = safetensors.numpy.load_file(folder / _ARRAYS)
         return KINDS[stored["kind"]].restore(SavedModel(stored["model"], arrays))
-    except (OSError, KeyError, TypeError, safetensors.SafetensorError) as error:
+    except (OSError, KeyError, TypeError, ValueError, safetensors.SafetensorError) as error:
         raise InputError(f"The model in {str(folder)!r} is damaged: {error}.") from None
 
 

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from termsieve.authorship.settings import AuthorSettings
@@ -18,10 +19,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Kind:
-    """A kind of run. Its module is imported on first use, so that the command starts quickly."""
+    """A kind of run. Its code is imported on first use, so that the command starts quickly."""
 
     settings: type[RunSettings]
     module: str
+    model: str = ""
 
     @property
     def load(self) -> Callable[[Path, Any], Any]:
@@ -36,11 +38,15 @@ class Kind:
     @property
     def restore(self) -> Callable[["SavedModel"], "Model"]:
         """Rebuild the model of a finished run: `restore(saved)`."""
-        return import_module(self.module).restore
+        return resolve_name(self.model).restore
 
 
 KINDS = {
-    "select": Kind(SelectSettings, "termsieve.selection.run"),
+    "select": Kind(
+        SelectSettings, "termsieve.selection.run", "termsieve.selection.model:TermModel"
+    ),
     "compare": Kind(CompareSettings, "termsieve.selection.compare"),
-    "authors": Kind(AuthorSettings, "termsieve.authorship.run"),
+    "authors": Kind(
+        AuthorSettings, "termsieve.authorship.run", "termsieve.authorship.model:AuthorModel"
+    ),
 }

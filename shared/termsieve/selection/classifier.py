@@ -14,7 +14,8 @@ from termsieve.corpus.frames import as_strings, as_table, texts_for
 from termsieve.errors import InputError
 from termsieve.progress import Progress
 from termsieve.selection.loading import load_corpus
-from termsieve.selection.run import restore, run
+from termsieve.selection.model import TermModel
+from termsieve.selection.run import run
 from termsieve.selection.settings import SelectSettings
 
 
@@ -84,7 +85,7 @@ class TermClassifier(ClassifierMixin, BaseEstimator):
             outputs = drive(run(corpus, settings, compute, Progress()))
         assert outputs.model
         self.model_, self.result_, self.tables_ = (
-            restore(outputs.model),
+            TermModel.restore(outputs.model),
             outputs.result,
             outputs.tables,
         )

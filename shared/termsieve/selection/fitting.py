@@ -1,7 +1,7 @@
 """The final model on some columns: a linear classifier, its calibration and its threshold."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,11 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from termsieve.compute.tasks import record
 from termsieve.fitness.classifiers import named_classifier
 from termsieve.fitness.objectives import OBJECTIVES
 from termsieve.fitness.training import Training
 from termsieve.search.space import Space
+from termsieve.selection.linear import Linear
 from termsieve.selection.logistic import fit_logistic, shortlist
 from termsieve.selection.patterns import patterns_of
 from termsieve.selection.settings import MethodSettings
@@ -23,39 +23,6 @@ Rows = NDArray[np.intp]
 
 _FOLDS = 5
 _ENOUGH = 1500  # rows to calibrate on, were all classes as small as the smallest
-
-
-@record
-@dataclass(frozen=True)
-class Linear:
-    """A linear classifier with calibrated probabilities.
-
-    Attributes:
-        weights: (terms, classes), centred on 0 for each term.
-        bias: (classes,) with it, the highest margin is the decision.
-        scale, offset: margins * scale + offset are the logarithms of the probabilities.
-        once: whether a term counts once in a row, however often it occurs.
-    """
-
-    weights: NDArray[np.float64]
-    bias: NDArray[np.float64]
-    scale: float
-    offset: NDArray[np.float64]
-    once: bool = False
-
-    def margins(self, matrix: sparse.csr_array) -> NDArray[np.float64]:
-        """(rows, classes), from the counts of the model's terms."""
-        return (matrix > 0 if self.once else matrix) @ self.weights + self.bias
-
-    def judge(self, matrix: sparse.csr_array) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        """Each row's class, and (rows, classes) probabilities."""
-        margins = self.margins(matrix)
-        return margins.argmax(axis=1), softmax(margins * self.scale + self.offset, axis=1)
-
-    @property
-    def threshold(self) -> float | None:
-        """Of two classes, the probability above which a row is positive."""
-        return float(softmax(self.offset)[1]) if len(self.bias) == 2 else None
 
 
 def fit_model(

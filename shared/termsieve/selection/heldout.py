@@ -12,7 +12,8 @@ from termsieve.compute.base import Compute, together
 from termsieve.compute.tasks import Ref, task
 from termsieve.fitness.training import Training
 from termsieve.selection.baselines import ALL_WORDS, SUBSETS, choose_subset, predict_by_all_words
-from termsieve.selection.fitting import Linear, fit_model
+from termsieve.selection.fitting import fit_model
+from termsieve.selection.linear import Linear
 from termsieve.selection.model import TermModel
 from termsieve.selection.procedure import Fit
 from termsieve.selection.settings import MethodSettings

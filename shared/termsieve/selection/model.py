@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from termsieve.outputs import SavedModel
-from termsieve.selection.fitting import Linear
+from termsieve.selection.linear import Linear
 from termsieve.text.counts import WordCounts, chunks, count_words
 from termsieve.text.pieces import split_texts
 from termsieve.text.settings import Piece, WordSettings

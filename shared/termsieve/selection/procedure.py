@@ -18,7 +18,8 @@ from termsieve.fitness.gain import sums_by_class
 from termsieve.fitness.training import Training
 from termsieve.search.auto import most_terms
 from termsieve.search.space import Space
-from termsieve.selection.fitting import Linear, fit_model
+from termsieve.selection.fitting import fit_model
+from termsieve.selection.linear import Linear
 from termsieve.selection.logistic import importance, shortlist
 from termsieve.selection.searching import Outcome, Session, select_terms
 from termsieve.selection.settings import MethodSettings

@@ -24,8 +24,6 @@ from termsieve.text.settings import WordSettings
 
 _ALL_ROWS = "all rows"
 
-restore = TermModel.restore
-
 
 def load(source: Path, settings: SelectSettings) -> Corpus:
     """Read `source`, and refuse whatever cannot work."""

@@ -120,8 +120,7 @@ class HeldOut:
         rows, because = self._tested.rows[places], pl.repeat("", len(places), eager=True)
         for number, fold in enumerate(self._folds):
             if len(own := np.flatnonzero(self._fold_of[places] == number)):
-                counted = WordCounts(counts.words, counts.matrix[rows[own]])
-                because.scatter(own, fold.model.judge(counted)["because"])
+                because.scatter(own, fold.model.judge(counts.take(rows[own]))["because"])
         text = pl.concat_str(pl.all(), separator=" ").str.replace_all(r"\s+", " ")
         excerpts = self._corpus.texts[rows].select(text.str.strip_chars().str.head(EXCERPT))
         return self._describe(places).with_columns(because=because, text=excerpts.to_series())

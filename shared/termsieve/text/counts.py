@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy import sparse
 
 from termsieve.compute.base import Compute, together
@@ -31,6 +32,12 @@ class WordCounts:
 
     words: pl.DataFrame
     matrix: sparse.csr_array
+
+    def take(self, rows: NDArray[np.integer]) -> "WordCounts":
+        """Those rows, with only their own words."""
+        matrix = self.matrix[rows]
+        used = np.unique(matrix.indices)
+        return WordCounts(self.words[used], matrix[:, used])
 
 
 def count_words(texts: pl.DataFrame, settings: WordSettings) -> WordCounts:
