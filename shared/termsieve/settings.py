@@ -1,5 +1,6 @@
 """The base of all settings. Flags, the HTTP schema and the reference page derive from them."""
 
+import inspect
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -47,7 +48,7 @@ def groups_of(settings: type[Settings]) -> dict[str, dict[str, FieldInfo]]:
     """The fields of `settings` under the title of the class that declares each, required first."""
     groups: dict[str, dict[str, FieldInfo]] = {}
     for name, field in settings.model_fields.items():
-        owner = next(c for c in settings.__mro__ if name in vars(c).get("__annotations__", ()))
+        owner = next(c for c in settings.__mro__ if name in inspect.get_annotations(c))
         groups.setdefault(getattr(owner, "model_config", {}).get("title") or "Run", {})[name] = (
             field
         )

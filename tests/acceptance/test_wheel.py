@@ -10,9 +10,11 @@ import pytest
 
 from running_service import Service
 from sample_jobs import BUGS, QUICK
+from termsieve_cli.conda import conda_program
 
 ROOT = Path(__file__).parents[2]
 UV = shutil.which("uv", path=f"{ROOT / '.uv/bin'}{os.pathsep}{os.environ['PATH']}")
+NEWEST = "3.14"  # PyStemmer has no wheel for 3.15
 PACKAGES = ("shared", "services", "workers")
 
 
@@ -39,8 +41,10 @@ def test_the_wheel_has_every_file_of_the_packages(wheel):
     assert sources <= set(zipfile.ZipFile(wheel).namelist())
 
 
-def test_the_wheel_works_with_only_its_declared_dependencies(wheel, tmp_path):
-    run(UV, "venv", "--python", sys.executable, tmp_path / "env")
+@pytest.mark.parametrize("version", ["this", NEWEST])
+def test_the_wheel_works_with_only_its_declared_dependencies(wheel, tmp_path, version):
+    python = sys.executable if version == "this" else conda_program("python", f"{version}.*")
+    run(UV, "venv", "--python", python, tmp_path / "env")
     run(
         UV, "export", "--frozen", "--no-dev", "--no-emit-project", "-o", tmp_path / "pins", cwd=ROOT
     )
