@@ -57,7 +57,7 @@ SAVED = {
     "title with commas": "Bugs, May, all teams\n" + written(delimiter=";"),
     "title of two cells": "Exported,2025-01-31\nBy,the tracker\n" + CLEAN,
     "separator hint": "sep=;\n" + written(delimiter=";"),
-    "trailing separators": written(lineterminator=",\n"),
+    "trailing separators": written((*row, "") for row in (HEADER, *ROWS)),
     "trailing separators under the header": "id,text,label\n" + written(ROWS, lineterminator=",\n"),
     "joined files": written([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]),
     "code fence": f"```csv\n{CLEAN}```\n",
