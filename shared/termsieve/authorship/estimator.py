@@ -15,6 +15,7 @@ from termsieve.authorship.fitting import extract, fit, kept_text, method_of
 from termsieve.authorship.model import TOO_SHORT, AuthorModel
 from termsieve.authorship.settings import MethodName, MethodSettings
 from termsieve.compute.local import one_blas_thread
+from termsieve.corpus.frames import as_strings, is_missing
 from termsieve.corpus.groups import link_groups
 from termsieve.errors import InputError
 from termsieve.settings import RunSettings
@@ -69,18 +70,13 @@ class AuthorAttributor(ClassifierMixin, BaseEstimator):
         check_size(len(given), sum(map(len, given)))
         texts = _kept(given)
         authors = _column(y, "y", len(texts))
-        if any(map(_is_missing, authors)):
+        if any(map(is_missing, authors)):
             raise InputError("y has a missing author. Leave questioned texts out of fit.")
-        threads = None
-        if groups is not None:
-            named = [
-                None if _is_missing(g) else str(g) for g in _column(groups, "groups", len(texts))
-            ]
-            threads = pl.Series(named, dtype=pl.String)
+        threads = None if groups is None else as_strings(_column(groups, "groups", len(texts)), "")
         linked = link_groups(pl.DataFrame({"text": texts}, {"text": pl.String}), threads)
         features = extract(method, texts)
         usable = np.flatnonzero(features.words >= self.min_words)
-        classes, labels = np.unique(authors[usable], return_inverse=True)
+        classes, labels = np.unique(np.asarray(y)[usable], return_inverse=True)
         names = list(map(str, classes))
         check_authors(names, f"A text needs {self.min_words} words of its own (min_words).")
         with one_blas_thread():
@@ -121,10 +117,6 @@ class AuthorAttributor(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _is_missing(value: Any) -> bool:
-    return value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>"))
-
-
 def _kept(texts: Iterable[str]) -> list[str]:
     return list(map(kept_text, _texts(texts)))
 
@@ -132,7 +124,7 @@ def _kept(texts: Iterable[str]) -> list[str]:
 def _texts(texts: Iterable[str]) -> list[str]:
     if isinstance(texts, str | bytes) or len(getattr(texts, "shape", ())) > 1:
         raise InputError("X must be a list or a single column of texts.")
-    given = ["" if _is_missing(text) else text for text in texts]
+    given = ["" if is_missing(text) else text for text in texts]
     for text in given:
         if not isinstance(text, str):
             raise InputError(f"X must hold texts, and it holds a {type(text).__name__}.")
@@ -140,7 +132,7 @@ def _texts(texts: Iterable[str]) -> list[str]:
 
 
 def _column(values: ArrayLike, name: str, length: int) -> NDArray[Any]:
-    column = np.asarray(values)
+    column = np.asarray(values, object)  # or a NaN among strings would become "nan"
     if column.shape != (length,):
         raise InputError(f"{name} needs one value for each of {length} texts, not {column.shape}.")
     return column

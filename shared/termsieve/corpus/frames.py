@@ -9,17 +9,20 @@ from termsieve.corpus.columns import listed, text_of
 from termsieve.errors import InputError
 
 
+def is_missing(value: Any) -> bool:
+    """Whether it is None, NaN or one of pandas' missing values. No string is."""
+    return not isinstance(value, str) and str(value) in ("nan", "<NA>", "NaT", "None")
+
+
 def as_strings(values: Iterable[Any], name: str) -> pl.Series:
-    """A string column. None, NaN and pandas' missing values become null."""
+    """A string column. Missing values become null."""
     if isinstance(values, pl.Series):
         return (
             (values.fill_nan(None) if values.dtype.is_float() else values)
             .cast(pl.String)
             .alias(name)
         )
-    missing = ("nan", "<NA>", "NaT", "None")
-    cells = [v if isinstance(v, str) else None if str(v) in missing else str(v) for v in values]
-    return pl.Series(name, cells, pl.String)
+    return pl.Series(name, [None if is_missing(v) else str(v) for v in values], pl.String)
 
 
 def as_table(texts: Any) -> pl.DataFrame:

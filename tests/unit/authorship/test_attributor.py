@@ -144,6 +144,7 @@ def test_it_works_with_scikit_learn_and_pandas():
         ({}, [1, 2], ["a", "b"], "int"),
         ({}, OUTSIDERS[:2], ["a"], "one value for each"),
         ({}, OUTSIDERS[:2], ["a", None], "missing author"),
+        ({}, OUTSIDERS[:2], ["a", np.nan], "missing author"),
         ({}, OUTSIDERS[:2], ["a", "a"], "Two authors"),
         ({}, ["too short", OUTSIDERS[0]], ["a", "b"], "min_words"),
         ({"method": "magic"}, OUTSIDERS[:2], ["a", "b"], "method"),

@@ -58,7 +58,7 @@ SAVED = {
     "title of two cells": "Exported,2025-01-31\nBy,the tracker\n" + CLEAN,
     "separator hint": "sep=;\n" + written(delimiter=";"),
     "trailing separators": written((*row, "") for row in (HEADER, *ROWS)),
-    "trailing separators under the header": "id,text,label\n" + written(ROWS, lineterminator=",\n"),
+    "trailing separators under the header": "id,text,label\n" + written((*r, "") for r in ROWS),
     "joined files": written([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]),
     "code fence": f"```csv\n{CLEAN}```\n",
 }
