@@ -5,10 +5,12 @@ import sys
 from benchmarks.harness import publish
 from benchmarks.rig import scratch, storm
 
+_OUTAGES = ("stop Redis for a minute", "freeze Redis for a minute")
+
 
 def main(seed: int = 1, faults: int = 200, jobs: int = 50) -> None:
     with scratch() as folder:
-        report = storm(folder, seed, faults, jobs)
+        report = storm(folder, seed, faults, jobs, _OUTAGES)
     rows = [
         *((f"Fault: {name}", count) for name, count in report.faults.most_common()),
         (f"**Faults**, from seed {seed}", report.faults.total()),

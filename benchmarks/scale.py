@@ -55,9 +55,10 @@ def main(rows: int = 1_000_000) -> None:
     results = []
     with scratch() as folder:
         inputs = {"bugs_chromium, 44,889 reports": (DATA / "bugs_chromium.csv", columns_of("bugs"))}
+        inputs["newsgroups20, 20 classes"] = DATA / "newsgroups20.csv", columns_of("news")
         for count in (rows // 10, rows):
             short_texts(count).write_csv(path := folder / f"{count}.csv")
-            inputs[f"{count:,} short texts"] = path, columns_of("sms")
+            inputs[f"{count:,} short texts"] = path, columns_of("short")
         for name, (path, settings) in inputs.items():
             size = f"{path.stat().st_size / MEGABYTE:,.0f}"
             results.append([name, size, *_in_process(path, settings), *_on_service(path, settings)])

@@ -81,16 +81,22 @@ class Faults:
         (worker := self._worker()).suspend()
         threading.Timer(self._rng.uniform(1, 4), _wake, [worker]).start()
 
-    def restart_redis_empty(self):
+    def restart_redis_empty(self, seconds=None):
         self._redis.process.kill()
         self._redis.process.wait()
-        time.sleep(self._rng.uniform(0, 0.5))
+        time.sleep(seconds or self._rng.uniform(0, 0.5))
         self._redis.start()
 
-    def freeze_redis(self):
+    def freeze_redis(self, seconds=None):
         self._redis.process.suspend()
-        time.sleep(self._rng.uniform(0.5, 3))
+        time.sleep(seconds or self._rng.uniform(0.5, 3))
         self._redis.process.resume()
+
+    def stop_redis_for_a_minute(self):
+        self.restart_redis_empty(60)
+
+    def freeze_redis_for_a_minute(self):
+        self.freeze_redis(60)
 
     def fill_redis(self):
         self._redis.client.config_set("maxmemory", 1)
@@ -154,11 +160,11 @@ def _run(service, number):
         return files_in(Path(out))
 
 
-def storm(folder, seed, faults, jobs):
-    """Deal `faults` faults, each kind at least once, while at least `jobs` jobs are under way."""
+def storm(folder, seed, faults, jobs, also=()):
+    """Deal `faults` faults, each kind and `also` at least once, over at least `jobs` jobs."""
     rng = random.Random(seed)
     names, weights = zip(*Faults.WEIGHTS, strict=True)
-    plan = [*names, *rng.choices(names, weights, k=faults - len(names))]
+    plan = [*names, *also, *rng.choices(names, weights, k=faults - len(names) - len(also))]
     rng.shuffle(plan)
     with ExitStack() as stack:
         redis = stack.enter_context(Redis(folder))

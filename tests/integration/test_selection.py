@@ -18,8 +18,9 @@ from termsieve.selection.model import TermModel
 from termsieve.selection.procedure import fit_procedure
 from termsieve.selection.searching import Session
 from termsieve.selection.settings import CompareSettings, MethodSettings, SelectSettings
-from termsieve.selection.splits import outer_splits, part_of
-from termsieve.selection.uncertainty import corrected_p_value
+from termsieve.selection.splits import Part, outer_splits, part_of
+from termsieve.selection.summary import summarise
+from termsieve.selection.uncertainty import Bootstrap, corrected_p_value, interval
 from termsieve.text.counts import count_words
 from termsieve.text.settings import WordSettings
 
@@ -91,6 +92,74 @@ def test_random_labels_are_at_chance_and_the_summary_says_so(strategy):
     result = select(table, strategy=strategy, generations=40).result
     assert result["held_out"]["balanced_accuracy"] == pytest.approx(0.5, abs=0.07)
     assert result["summary"][0].startswith("Nothing was found")
+
+
+def table_of(**texts):
+    rows = [(text, label) for label, own in texts.items() for text in own]
+    return pl.DataFrame(rows, ["text", "label"], orient="row")
+
+
+def test_a_fold_with_only_numbers_still_gets_every_baseline():
+    table = table_of(a=["404 error", "404", "500", "503"], b=list("1234"))
+    assert len(select(table, baselines=True).result["baselines"]) == 6
+
+
+def test_a_fold_without_a_word_is_refused_with_that_cause():
+    with pytest.raises(InputError, match="Too few texts have any words"):
+        select(table_of(a=["crash", *[""] * 9], b=[""] * 10))
+
+
+def test_six_plain_rows_are_told_apart_without_certainty():
+    table = table_of(bug=[f"crash {n}" for n in "123"], ok=[f"thanks {n}" for n in "123"])
+    outputs = select(table)
+    assert outputs.result["held_out"]["balanced_accuracy"] == 1
+    assert TermModel.restore(outputs.model).predict(table[["text"]])["score"].max() < 0.95
+
+
+@pytest.mark.parametrize(("classes", "rows", "words"), [(2, 15, 7), (9, 4, 3)])
+def test_small_clean_data_keeps_the_words_that_it_needs(classes, rows, words):
+    rng = np.random.default_rng(0)
+    own = {c: [f"{w}{c}x" for w in "bcdfghk"[:words]] for c in "lmnpqrtvz"[:classes]}
+    texts = {
+        label: [" ".join([*rng.choice(signs, 2, False), f"{row}"]) for row in range(rows)]
+        for label, signs in own.items()
+    }
+    result = select(table_of(**texts), generations=40).result
+    assert result["held_out"]["balanced_accuracy"] >= 0.9
+
+
+def test_a_tight_budget_does_not_hide_a_good_ranking():
+    result = select(budget=0.002).result
+    result["held_out"]["interval"][0] = 0.49
+    assert summarise(result)[0].startswith("Selected")
+    result["held_out"]["roc_auc"] = 0.55
+    assert summarise(result)[0].startswith("Nothing was found")
+
+
+def test_a_word_cannot_be_both_included_and_excluded():
+    with pytest.raises(InputError, match="'crash' is in include and in exclude"):
+        loaded(include=["crash"], exclude=["Crash"])
+
+
+def test_a_text_column_that_is_always_empty_is_named():
+    corpus, _ = loaded(TABLE.with_columns(body=pl.lit(" ")), text=["text", "body"])
+    assert "Text columns that are empty in every row: 'body'." in corpus.notices
+
+
+@pytest.mark.parametrize(("wrong", "is_noise"), [(1, True), (12, False)])
+def test_a_lead_of_one_row_is_noise(wrong, is_noise):
+    rows = np.arange(200)
+    labels = rows % 2
+    bootstrap = Bootstrap(Part(rows, labels, rows), 2, np.random.default_rng(0))
+    low, _ = interval(bootstrap.leads(labels, labels ^ (rows < wrong)), wrong / 200)
+    assert (low <= 0) == is_noise
+
+
+def test_the_interval_of_many_small_classes_lies_around_the_score():
+    rows = np.arange(96)
+    bootstrap = Bootstrap(Part(rows, rows % 12, rows), 12, np.random.default_rng(0))
+    low, high = np.quantile(bootstrap.draws(np.where(rows < 3, 11, rows % 12)), [0.025, 0.975])
+    assert 0.88 < low < 93 / 96 < high
 
 
 def test_a_rare_class_is_found_rather_than_answered_away():

@@ -45,4 +45,8 @@ def texts_for(texts: Any, fields: Sequence[str], columns: Sequence[str] = ()) ->
     if columns and len(columns) != len(fields):
         raise InputError(f"The model reads {len(fields)} columns: {listed(fields)}.")
     pairs = zip(fields, columns or fields, strict=True)
-    return pl.DataFrame([text_of(table, column).alias(field) for field, column in pairs])
+    try:
+        return pl.DataFrame([text_of(table, column).alias(field) for field, column in pairs])
+    except InputError as error:
+        advice = f"The model reads {listed(fields)}; --text names other columns in their place."
+        raise InputError(f"{error} {advice}") from None

@@ -47,6 +47,8 @@ def build_corpus(table: pl.DataFrame, settings: ColumnSettings) -> Corpus:
     values = None if settings.group is None else text_of(table, settings.group)
     groups = link_fingerprints(prints, None if values is None else values.filter(kept))
     notices += _text_notices(prints, labels.indices[kept])
+    if blank := [field.name for field in texts if not field.str.contains(r"\S").any()]:
+        notices.append(f"Text columns that are empty in every row: {listed(blank)}.")
     ids = text_of(table, id_column) if id_column else pl.int_range(1, table.height + 1, eager=True)
     return Corpus(
         texts=texts,

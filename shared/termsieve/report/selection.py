@@ -8,6 +8,7 @@ from termsieve.report.plots import Axis, Plot, Series, curves
 from termsieve.report.tables import Table, bars, intervals, names, numbers, prose
 from termsieve.report.terms import class_figures, step_figure, stop_word_figures, term_figure
 from termsieve.selection.scores import EXCERPT
+from termsieve.selection.summary import found_nothing
 
 RATES = {
     "tp_rate": "TP rate",
@@ -21,7 +22,7 @@ _ROWS_SHOWN = 5
 def outline(result: Result, tables: Tables) -> Outline:
     """The answer and its rivals, the terms, their use, the mistakes, and the search."""
     held_out, terms = result["held_out"], tables["terms"]
-    nothing = held_out is not None and held_out["interval"][0] <= held_out["chance"]
+    nothing = found_nothing(result)
     task = describe_task(result)
     warnings = {
         "No better than chance": nothing,
@@ -65,7 +66,7 @@ def _headlines(result: Result, nothing: bool) -> list[tuple[str, str]]:
     size = (f"{len(result['terms']):,}", f"selected, of {counted(result['candidates'], 'term')}")
     if (held_out := result["held_out"]) is None:
         inside = result["in_search"]["balanced_accuracy"]
-        return [size, (f"{inside:.3f}", "balanced accuracy in search, which overstates")]
+        return [size, (f"{inside:.3f}", "balanced accuracy in search, no guide to new texts")]
     lines = [(f"{held_out['balanced_accuracy']:.3f}", "balanced accuracy on held-out rows")]
     if nothing:
         return [*lines, (f"{held_out['chance']:.3f}", "is what guessing scores")]

@@ -67,7 +67,7 @@ def predict_by_all_words(
     used = rows_with(matrix, sparse.eye_array(len(words), format="csr"), part.rows) > 0
     allowed = ~barred(words, settings.exclude) & (words["partition"] != SHAPE).to_numpy()
     columns = np.flatnonzero(used & allowed)
-    members = members_of(columns, np.arange(len(columns)), (len(words), len(columns)))
+    members = members_of(columns, np.arange(len(columns)), (len(words), max(1, len(columns))))
 
     def counted(rows: NDArray[np.integer]) -> sparse.csr_array:
         found = regroup(matrix, members, rows)

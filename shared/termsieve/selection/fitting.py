@@ -22,6 +22,8 @@ from termsieve.selection.settings import MethodSettings
 Rows = NDArray[np.intp]
 
 _FOLDS = 5
+_FLAT = 0.01
+_STEEP = 5  # the spread of the slope's prior, or a few tiny margins could ask for any slope
 _ENOUGH = 1500  # rows to calibrate on, were all classes as small as the smallest
 
 
@@ -72,6 +74,8 @@ def choose_threshold(
         return cuts[np.searchsorted(flagged, settings.budget * len(labels), side="right") - 1]
     if settings.recall:
         return cuts[np.searchsorted(found, settings.recall * found[-1])]
+    if np.ptp(scores) < _FLAT:  # the folds were too small to learn anything from
+        return 0.0
     # The best cut on the labels themselves follows their noise. That on their odds does not.
     margins = np.column_stack([-scores, scores]) / 2
     scale, offset = _calibrate(margins, labels)
@@ -130,7 +134,7 @@ def _calibrate(margins: NDArray[np.float64], labels: NDArray[np.int32]) -> tuple
     targets = np.where(
         np.arange(len(sizes))[:, None] == labels, 1 - doubt, doubt / (len(sizes) - 1)
     )
-    spread = margins.std() or 1.0
+    spread = max(margins.std(), 1.0)
     standard = np.ascontiguousarray(margins.T) / spread  # sums over classes then run along memory
     wanted = np.append(np.vdot(targets, standard), targets.sum(axis=1))
 
@@ -140,7 +144,9 @@ def _calibrate(margins: NDArray[np.float64], labels: NDArray[np.int32]) -> tuple
         totals = np.exp(odds - highest, out=odds).sum(axis=0)
         odds /= totals
         value = (np.log(totals) + highest).sum() - wanted @ parameters
-        return value, np.append(np.vdot(odds, standard), odds.sum(axis=1)) - wanted
+        pull = parameters[0] / (spread * _STEEP) ** 2
+        slopes = np.append(np.vdot(odds, standard) + pull, odds.sum(axis=1)) - wanted
+        return value + pull * parameters[0] / 2, slopes
 
     bounds = [(1e-3, None)] + [(None, None)] * len(sizes)
     best = minimize(loss, np.append(1.0, np.log(sizes)), jac=True, bounds=bounds).x

@@ -20,6 +20,8 @@ _VARIANCE = 0.2  # of a weight's prior, in units of its squared scale
 # comes from the bias.
 _BALANCE = 0.15
 _ITERATIONS = 30
+_PRICE = 0.7
+_FEW_ROWS = 15  # in a smaller class, no term has the evidence to pay the full price
 
 
 def shortlist(
@@ -33,11 +35,13 @@ def shortlist(
 
     Without a search's `chances`, it takes those that a search of `rows` would start from.
     """
-    if chances is None:
-        chances = first_chances(space, information_gain(matrix, labels, rows))
+    first = first_chances(space, information_gain(matrix, labels, rows))
+    # On a few easy rows, a search that is already always right drops terms that new rows will need.
+    chances = first if chances is None else np.maximum(chances, first / 2)
     pool = np.flatnonzero(chances)
     patterns = patterns_of(matrix, labels, pool, rows)
-    weights, _ = fit_logistic(patterns, 0.7 / np.sqrt(chances[pool] * labels.max()))
+    price = _PRICE * min(1, patterns.sizes.min() / _FEW_ROWS)
+    weights, _ = fit_logistic(patterns, price / np.sqrt(chances[pool] * labels.max()))
     merit = importance(weights, patterns.counts, patterns.sizes.sum())
     ranked = np.lexsort((-chances[pool], -merit))
     ranked = ranked[space.free[pool[ranked]]]

@@ -31,7 +31,6 @@ class HeldOut:
         probabilities = np.concatenate([fold.probabilities for fold in folds])
         self._scores = score_of(self._own.predicted, probabilities)
         self._bootstrap = Bootstrap(self._tested, self._classes, np.random.default_rng([seed, 4]))
-        self._draws = self._bootstrap.draws(self._own.predicted)
 
     def overall(self) -> dict[str, Any]:
         """Every measure, with a 95% interval for balanced accuracy."""
@@ -53,7 +52,7 @@ class HeldOut:
         for name in self._folds[0].baselines:
             rival = _pool([fold.baselines[name] for fold in self._folds])
             score = {"name": name} | self._score(rival)
-            gaps = self._draws - self._bootstrap.draws(rival.predicted)
+            gaps = self._bootstrap.leads(self._own.predicted, rival.predicted)
             scores.append(score | {"lead": interval(gaps, own - score["balanced_accuracy"])})
         return sorted(scores, key=lambda score: -score["balanced_accuracy"])
 

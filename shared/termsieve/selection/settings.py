@@ -72,6 +72,8 @@ class MethodSettings(
     def _has_terms(self) -> Self:
         if self.stop_words == self.keywords == "off" and not self.include:
             raise ValueError("stop_words and keywords are both off, which leaves no terms")
+        if both := set(map(str.casefold, self.include)) & set(map(str.casefold, self.exclude)):
+            raise ValueError(f"{min(both)!r} is in include and in exclude")
         return self
 
 

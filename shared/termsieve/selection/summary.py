@@ -14,7 +14,7 @@ def summarise(result: dict[str, Any]) -> list[str]:
     if held_out is None:
         lines = [
             f"Selected {terms}. There is no held-out score, and the balanced accuracy in search, "
-            f"{inside:.3f}, overstates what to expect on new texts."
+            f"{inside:.3f}, does not say what to expect on new texts."
         ]
     else:
         low, high = held_out["interval"]
@@ -22,7 +22,7 @@ def summarise(result: dict[str, Any]) -> list[str]:
             f"balanced accuracy is {held_out['balanced_accuracy']:.3f} (95% interval {low:.3f} to "
             f"{high:.3f}; chance is {held_out['chance']:.3f})"
         )
-        if low <= held_out["chance"]:
+        if found_nothing(result):
             lines = [
                 f"Nothing was found that clearly beats chance: held out, {score}.",
                 f"Do not rely on the {terms} that the search selected.",
@@ -30,8 +30,8 @@ def summarise(result: dict[str, Any]) -> list[str]:
         else:
             lines = [f"Selected {terms}. Held out, {score}.", *_use(result), *_rivals(result)]
         lines.append(
-            f"In search it was {inside:.3f}. That figure comes from the rows that chose the terms, "
-            "so quote the held-out one."
+            f"In search, the fitness's own classifier scored {inside:.3f} on the rows that chose "
+            "the terms. Quote the held-out figure."
         )
     if result["positive"] is not None:
         positives = result["classes"][result["positive"]]
@@ -40,6 +40,18 @@ def summarise(result: dict[str, Any]) -> list[str]:
             f"{positives:,} of {result['rows']:,} rows."
         )
     return [*lines, *_giveaways(result["giveaways"]), *stopped_early(result)]
+
+
+def found_nothing(result: dict[str, Any]) -> bool:
+    """Whether neither the held-out decisions nor the ranking clearly beat chance.
+
+    A tight budget flags so few rows that even a good ranking has a balanced accuracy near chance.
+    """
+    if (held_out := result["held_out"]) is None or held_out["interval"][0] > held_out["chance"]:
+        return False
+    share = min(result["classes"].values()) / result["rows"]
+    by_luck = (12 * held_out["rows"] * share * (1 - share)) ** -0.5  # Mann and Whitney's spread
+    return held_out.get("roc_auc", 0) < 0.5 + 4 * by_luck
 
 
 def stopped_early(result: dict[str, Any]) -> list[str]:
@@ -56,10 +68,11 @@ def _use(result: dict[str, Any]) -> list[str]:
     if result["positive"] is None:
         return []
     held_out = result["held_out"]
+    flagged = format(held_out["flagged"], ".1%" if held_out["flagged"] < 0.02 else ".0%")
     found = {row["reviewed"]: row["recall"] for row in result["review"]}
     return [
         f"Reading the top 5% finds {found[0.05]:.0%} of the positives, and the top 20% finds "
-        f"{found[0.2]:.0%}. At its threshold the model flags {held_out['flagged']:.0%} of the rows "
+        f"{found[0.2]:.0%}. At its threshold the model flags {flagged} of the rows "
         f"and finds {held_out['tp_rate']:.0%} of the positives; {held_out['precision']:.0%} of its "
         "flags are right."
     ]
@@ -69,7 +82,7 @@ def _rivals(result: dict[str, Any]) -> list[str]:
     if not result["baselines"]:
         return []
     best, own = result["baselines"][0], result["held_out"]["balanced_accuracy"]
-    rival = f"{best['name']}, {best['balanced_accuracy']:.3f} with {best['terms']:,} terms"
+    rival = f"{best['name']}, {best['balanced_accuracy']:.3f} with {best['terms']:,} terms a fold"
     low, high = best["lead"]
     margin = "within the noise" if low <= 0 <= high else "more than noise"
     if best["balanced_accuracy"] > own:

@@ -19,7 +19,8 @@ _CONTEXT = 60  # characters on each side of an example's word
 def term_table(corpus: Corpus, fit: Fit, folds: list[Fold]) -> pl.DataFrame:
     """A row per selected term, the most important first."""
     selected, weights = fit.selected, fit.final.model.weights
-    direction = weights.argmax(axis=1)
+    shares = fit.final.presence.T / np.bincount(corpus.labels)
+    direction = np.where(weights.any(axis=1, keepdims=True), weights, shares).argmax(axis=1)
     in_direction = fit.final.presence[direction, np.arange(len(direction))]
     order = np.argsort(-fit.final.importance, kind="stable")
     identities = selected.terms.with_columns(stem=pl.col("stems").list.first())

@@ -14,8 +14,9 @@ _BLOCKS = 500  # groups are pooled into this many, so that a million rows cost n
 class Bootstrap:
     """A Bayesian bootstrap of balanced accuracy over whole groups of test rows.
 
-    Every method is weighed by the same draws, so differences are paired. Jeffreys' half a row on
-    each side keeps a class of three rows, all right, from looking certain.
+    Every method is weighed by the same draws. Half a row right and half a row wrong for each of two
+    classes is Jeffreys' prior, and keeps three rows, all right, from looking certain. More classes
+    share those two rows.
     """
 
     def __init__(self, tested: Part, classes: int, rng: np.random.Generator) -> None:
@@ -23,12 +24,17 @@ class Bootstrap:
         self._blocks = rng.permutation(groups.max() + 1)[groups] % _BLOCKS
         self._labels, self._classes = tested.labels, classes
         self._weights = rng.standard_exponential((_DRAWS, _BLOCKS))
-        self._right, wrong = rng.standard_gamma(0.5, (2, _DRAWS, classes))
-        self._sizes = self._weigh(np.ones(len(groups))) + self._right + wrong
+        self._right, self._wrong = rng.standard_gamma(1 / classes, (2, _DRAWS, classes))
+        self._sizes = self._weigh(np.ones(len(groups))) + self._right + self._wrong
 
     def draws(self, predicted: NDArray[np.integer]) -> NDArray[np.float64]:
         """The balanced accuracy of `predicted` under each draw."""
         return ((self._weigh(predicted == self._labels) + self._right) / self._sizes).mean(axis=1)
+
+    def leads(self, own: NDArray[np.integer], rival: NDArray[np.integer]) -> NDArray[np.float64]:
+        """`own`'s score less `rival`'s under each draw. The prior's rows go one to each of them."""
+        ahead = self._weigh((own == self._labels) * 1.0 - (rival == self._labels))
+        return ((ahead + self._right - self._wrong) / self._sizes).mean(axis=1)
 
     def _weigh(self, values: NDArray[np.generic]) -> NDArray[np.float64]:
         cells = (values.astype(float), (self._blocks, self._labels))

@@ -83,6 +83,8 @@ def fit_vocabulary(
     """The terms of the training `rows`, and per field how many are left after each `step`."""
     uses = rows_with(counts.matrix, sparse.eye_array(len(counts.words), format="csr"), rows)
     seen = counts.words.with_columns(uses=uses).with_row_index("column").filter(pl.col("uses") > 0)
+    if seen.is_empty():
+        raise InputError("Too few texts have any words: the training rows of one fold have none.")
     words = seen.filter(_is_on(settings) | _is_named(settings.include))
     words = words.with_columns(excluded=barred(words, settings.exclude))
     join_fields = settings.join_fields and seen["field"].n_unique() > 1
