@@ -74,6 +74,20 @@ def test_the_cache_drops_the_least_recently_used_to_stay_within_its_bytes():
     assert cache.sweep() == 2000
 
 
+def test_an_idle_value_is_kept_longer_the_more_it_cost():
+    now = [0.0]
+
+    def slowly():
+        now[0] += 2
+        return np.zeros(1000, np.uint8)
+
+    cache = Cache(10_000, lambda: now[0])
+    cache.get("dear", slowly)
+    cache.get("cheap", lambda: np.zeros(10, np.uint8))
+    for now[0], left in ((6, 1010), (8, 1000), (41, 1000), (43, 0)):
+        assert cache.sweep() == left
+
+
 def test_a_value_larger_than_the_cache_is_still_made_only_once():
     cache = Cache(10)
     assert cache.get("a", lambda: np.ones(100)) is cache.get("a", lambda: None)

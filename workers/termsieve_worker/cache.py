@@ -2,14 +2,23 @@
 
 import sys
 import threading
+import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from cachetools import TTLCache
+from cachetools import TLRUCache
 
-_IDLE_SECONDS = 300  # so that the data of a finished or deleted job does not linger
+# An idle value is kept for this many times the seconds that it took to make, within these bounds.
+# So a finished fold's matrices soon go, and making one again costs a job a twentieth at most.
+_PATIENCE, _SHORTEST, _LONGEST = 20, 5, 300
+
+
+class _Entry(NamedTuple):
+    value: Any
+    size: int
+    idle_seconds: float
 
 
 def size_of(value: Any) -> int:
@@ -33,9 +42,13 @@ def size_of(value: Any) -> int:
 class Cache:
     """The most recently used values, up to `limit` bytes; or one value that is larger."""
 
-    def __init__(self, limit: int) -> None:
-        self._values: TTLCache[str, tuple[Any, int]] = TTLCache(
-            limit, _IDLE_SECONDS, getsizeof=lambda entry: min(entry[1], limit)
+    def __init__(self, limit: int, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._values: TLRUCache[str, _Entry] = TLRUCache(
+            limit,
+            lambda _, entry, now: now + entry.idle_seconds,
+            clock,
+            getsizeof=lambda entry: min(entry.size, limit),
         )
         self._lock = threading.Lock()
 
@@ -44,11 +57,12 @@ class Cache:
         with self._lock:
             entry = self._values.get(key)
         if entry is None:
-            value = make()
-            entry = value, size_of(value)
+            started, value = self._clock(), make()
+            worth = _PATIENCE * (self._clock() - started)
+            entry = _Entry(value, size_of(value), min(max(worth, _SHORTEST), _LONGEST))
         with self._lock:
             self._values[key] = entry  # storing it again restarts its idle time
-        return entry[0]
+        return entry.value
 
     def sweep(self) -> int:
         """Drop what has been idle for too long, and give the bytes that remain."""
