@@ -1,5 +1,7 @@
 """The commands. Heavy modules are imported inside them, so that --help is quick."""
 
+import atexit
+import gc
 import json
 import sys
 from pathlib import Path
@@ -158,6 +160,7 @@ app.add_typer(jobs, name="jobs")
 
 def main() -> None:
     """Run a command. Bad input exits with 2, and any other failure that has a cause with 1."""
+    atexit.register(gc.freeze)  # or Python spends 0.3 s on collecting the libraries as it exits
     try:
         app()
     except (TermsieveError, OSError) as error:
