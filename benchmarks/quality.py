@@ -82,11 +82,8 @@ def _terms(**changed: Any) -> float:
 
 def _beside_baselines(name: str) -> list[str]:
     scores = _select(name)
+    own, words = scores[None], scores[ALL_WORDS]["terms"]
     rivals = [scores[rival]["balanced_accuracy"] for rival in RIVALS]
-    return _row(name, scores[None], scores[ALL_WORDS]["terms"], rivals)
-
-
-def _row(name: str, own: dict[str, Any], words: int, rivals: list[float]) -> list[str]:
     return [
         name.partition(".")[0],
         f"**{own['balanced_accuracy']:.3f}**",

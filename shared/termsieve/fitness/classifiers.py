@@ -1,15 +1,11 @@
 """The scikit-learn classifiers that can be named in a setting. All of them are linear."""
 
-import threading
 from collections.abc import Callable
 from typing import Any
 
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import ComplementNB, MultinomialNB
 from sklearn.svm import LinearSVC
-
-#: liblinear has one random generator for the whole process. Hold this around any fit by it.
-LIBLINEAR = threading.Lock()
 
 
 def named_classifier(name: str, alpha: float) -> Any:
@@ -18,12 +14,6 @@ def named_classifier(name: str, alpha: float) -> Any:
         "naive-bayes": lambda: MultinomialNB(alpha=alpha),
         "complement-naive-bayes": lambda: ComplementNB(alpha=alpha),
         "logistic": lambda: LogisticRegression(class_weight="balanced", max_iter=1000),
-        "linear-svm": lambda: _PrimalSVC(class_weight="balanced", dual=False, random_state=0),
+        "linear-svm": lambda: LinearSVC(class_weight="balanced", dual=False, random_state=0),
     }
     return makers[name]()
-
-
-class _PrimalSVC(LinearSVC):
-    def fit(self, *args: Any, **options: Any) -> Any:
-        with LIBLINEAR:  # draws nothing, but reseeds the generator under another thread's fit
-            return super().fit(*args, **options)

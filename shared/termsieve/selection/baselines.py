@@ -18,7 +18,7 @@ from termsieve.selection.patterns import patterns_of
 from termsieve.selection.settings import MethodSettings
 from termsieve.selection.splits import Part
 from termsieve.text.counts import SHAPE, WordCounts
-from termsieve.text.regrouping import members_of, regroup, rows_with
+from termsieve.text.regrouping import members_of, regroup, rows_with_each
 from termsieve.text.vocabulary import barred
 
 ALL_WORDS = "tf-idf logistic on all words"
@@ -64,7 +64,7 @@ def predict_by_all_words(
 ) -> tuple[NDArray[np.uint8], int]:
     """Balanced logistic regression on tf-idf, its threshold tuned. Also gives how many words."""
     words, matrix, part = counts.value.words, counts.value.matrix, train.value
-    used = rows_with(matrix, sparse.eye_array(len(words), format="csr"), part.rows) > 0
+    used = rows_with_each(matrix, part.rows) > 0
     allowed = ~barred(words, settings.exclude) & (words["partition"] != SHAPE).to_numpy()
     columns = np.flatnonzero(used & allowed)
     members = members_of(columns, np.arange(len(columns)), (len(words), max(1, len(columns))))

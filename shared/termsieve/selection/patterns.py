@@ -50,10 +50,8 @@ def patterns_of(
     firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
     repeats, chosen = np.diff(firsts, append=len(rows)).astype(np.int32), order[firsts]
     starts = np.append(0, lengths[chosen].cumsum()).astype(np.uint64)
-    terms, counts = (
-        np.empty(starts[-1] + np.uint64(1), np.uint32),
-        np.zeros((len(columns), len(sizes))),
-    )
+    terms = np.empty(int(starts[-1]) + 1, np.uint32)  # `_fill` may write one past the last
+    counts = np.zeros((len(columns), len(sizes)))
     patterns = Patterns(starts, terms, labels[rows[chosen]], repeats, counts, sizes)
     _fill(patterns, matrix.indptr, matrix.indices, rows[chosen], places)
     return patterns
@@ -128,7 +126,6 @@ def _fill(patterns: Patterns, starts: Any, terms: Any, rows: Any, places: Any) -
             # Writing always, and moving on only for a kept term, spares a branch.
             patterns.terms[filled] = place = places[np.uint32(terms[at])]
             filled += np.uint64(place >= 0)
+        label, repeats = patterns.labels[pattern], patterns.repeats[pattern]
         for at in range(patterns.starts[pattern], filled):
-            patterns.counts[patterns.terms[at], patterns.labels[pattern]] += patterns.repeats[
-                pattern
-            ]
+            patterns.counts[patterns.terms[at], label] += repeats

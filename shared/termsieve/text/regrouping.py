@@ -37,6 +37,11 @@ def rows_with(matrix: sparse.csr_array, members: sparse.csr_array, rows: Numbers
     return _measure(_walk(matrix, members, rows))[1]
 
 
+def rows_with_each(matrix: sparse.csr_array, rows: Numbers) -> Numbers:
+    """How many of `rows` have each of the matrix's own columns."""
+    return rows_with(matrix, sparse.eye_array(matrix.shape[1], format="csr"), rows)
+
+
 def _walk(matrix: sparse.csr_array, members: sparse.csr_array, rows: Numbers | None) -> Any:
     """Unsigned, which spares numba's test for negative indices. One type each, to compile once."""
     rows = np.arange(matrix.shape[0]) if rows is None else rows

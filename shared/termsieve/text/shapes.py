@@ -7,8 +7,6 @@ from numpy.typing import NDArray
 
 from termsieve.text.tokens import Tokens, numbered
 
-Numbers = NDArray[np.integer]
-
 _MOST_DIGITS = 10
 _LONGEST_NAME = 80  # a longer run of letters is encoded data, and has no parts
 
@@ -64,7 +62,7 @@ def pattern_of(shape: str) -> str:
     return r"[^.!?\s]\s+\p{Lu}" if shape == "Xxx" else regex.escape(shape)
 
 
-def _name_starts(tokens: Tokens) -> Numbers:
+def _name_starts(tokens: Tokens) -> NDArray[np.intp]:
     """The places where a run of capitalised words begins, other than at the start of a sentence."""
     ends_sentence = tokens.spellings.is_in([".", "!", "?"]).to_numpy()
     inside = np.ones(len(tokens.ids) + 1, bool)

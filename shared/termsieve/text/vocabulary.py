@@ -12,7 +12,7 @@ from termsieve.compute.tasks import record
 from termsieve.errors import InputError
 from termsieve.text.counts import KEYWORD, SHAPE, STOP_WORD, WordCounts
 from termsieve.text.lexicon import as_words, senses
-from termsieve.text.regrouping import members_of, regroup, rows_with
+from termsieve.text.regrouping import members_of, regroup, rows_with, rows_with_each
 from termsieve.text.settings import VocabularySettings
 from termsieve.text.variants import (
     ANY_FIELD,
@@ -81,7 +81,7 @@ def fit_vocabulary(
     counts: WordCounts, rows: NDArray[np.integer], settings: VocabularySettings
 ) -> tuple[Vocabulary, pl.DataFrame]:
     """The terms of the training `rows`, and per field how many are left after each `step`."""
-    uses = rows_with(counts.matrix, sparse.eye_array(len(counts.words), format="csr"), rows)
+    uses = rows_with_each(counts.matrix, rows)
     seen = counts.words.with_columns(uses=uses).with_row_index("column").filter(pl.col("uses") > 0)
     if seen.is_empty():
         raise InputError("Too few texts have any words: the training rows of one fold have none.")
